@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.mocknccl</groupId>
+    <artifactId>mocknccl</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>mocknccl-cli</artifactId>
+  <description>The mocknccl command</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.mocknccl</groupId>
+      <artifactId>mocknccl-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+  </dependencies>
+</project>

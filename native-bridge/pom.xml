@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.mocknccl</groupId>
+    <artifactId>mocknccl</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>mocknccl-native-bridge</artifactId>
+  <description>Converts between the C ABI and the engine</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.mocknccl</groupId>
+      <artifactId>mocknccl-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
