@@ -1,0 +1,71 @@
+/* The CUDA driver API, as mocknccl provides it. */
+#ifndef MOCKNCCL_CUDA_H
+#define MOCKNCCL_CUDA_H
+
+/* nvcc needs the toolkit's own header, which has the same ABI. */
+#ifdef __CUDACC__
+#include_next <cuda.h>
+#else
+
+#include "mocknccl/cuda_device_attributes.h"
+#include "mocknccl/cuda_errors.h"
+#include "mocknccl/cuda_memory.h"
+#include "mocknccl/cuda_modules.h"
+#include "mocknccl/uuid.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CUDA_VERSION CUDART_VERSION
+
+typedef uint32_t cuuint32_t;
+typedef uint64_t cuuint64_t;
+
+typedef int CUdevice;
+typedef struct CUctx_st *CUcontext;
+
+/* These are the runtime's streams and events under other names. */
+typedef struct CUstream_st *CUstream;
+typedef struct CUevent_st *CUevent;
+
+#define CU_STREAM_LEGACY ((CUstream)1)
+#define CU_STREAM_PER_THREAD ((CUstream)2)
+
+typedef enum CUstream_flags_enum {
+    CU_STREAM_DEFAULT = 0x0,
+    CU_STREAM_NON_BLOCKING = 0x1,
+} CUstream_flags;
+
+typedef enum CUevent_flags_enum {
+    CU_EVENT_DEFAULT = 0x0,
+    CU_EVENT_BLOCKING_SYNC = 0x1,
+    CU_EVENT_DISABLE_TIMING = 0x2,
+    CU_EVENT_INTERPROCESS = 0x4,
+} CUevent_flags;
+
+#define CUDA_CB
+typedef void (*CUhostFn)(void *userData);
+
+typedef enum CUdriverProcAddress_flags_enum {
+    CU_GET_PROC_ADDRESS_DEFAULT = 0x0,
+    CU_GET_PROC_ADDRESS_LEGACY_STREAM = 0x1,
+    CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = 0x2,
+} CUdriverProcAddress_flags;
+
+typedef enum CUdriverProcAddressQueryResult_enum {
+    CU_GET_PROC_ADDRESS_SUCCESS = 0,
+    CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND = 1,
+    CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = 2,
+} CUdriverProcAddressQueryResult;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#include "mocknccl/cuda_functions.h"
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+
+#endif

@@ -1,0 +1,93 @@
+/* NCCL's extensible structs. Each begins with its size, a magic number and the version that the caller was compiled
+ * for, so it must start from its initializer. */
+#ifndef MOCKNCCL_NCCL_CONFIG_H
+#define MOCKNCCL_NCCL_CONFIG_H
+
+#include "nccl_version.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NCCL_API_MAGIC 0xcafebeef
+
+/* "Not set", by type of field. */
+#define NCCL_CONFIG_UNDEF_INT INT_MIN
+#define NCCL_CONFIG_UNDEF_PTR NULL
+#define NCCL_UNDEF_FLOAT (-1.0f)
+
+/* ncclConfig_t.CTAPolicy */
+#define NCCL_CTA_POLICY_DEFAULT 0x0
+#define NCCL_CTA_POLICY_EFFICIENCY 0x1
+#define NCCL_CTA_POLICY_ZERO 0x2
+
+/* Releases only ever append fields. */
+typedef struct ncclConfig_v22800 {
+    size_t size;
+    unsigned int magic;
+    unsigned int version;
+    int blocking;
+    int cgaClusterSize;
+    int minCTAs;
+    int maxCTAs;
+    const char *netName;
+    int splitShare;
+    int trafficClass;
+    const char *commName;
+    int collnetEnable;
+    int CTAPolicy;
+    int shrinkShare;
+    int nvlsCTAs;
+    int nChannelsPerNetPeer;
+    int nvlinkCentricSched;
+    int graphUsageMode;
+    int numRmaCtx;
+} ncclConfig_t;
+
+#define MOCKNCCL_TWO_UNSET NCCL_CONFIG_UNDEF_INT, NCCL_CONFIG_UNDEF_INT
+#define MOCKNCCL_FOUR_UNSET MOCKNCCL_TWO_UNSET, MOCKNCCL_TWO_UNSET
+#define NCCL_CONFIG_INITIALIZER                                                                                        \
+    {                                                                                                                  \
+        sizeof(ncclConfig_t), NCCL_API_MAGIC, NCCL_VERSION_CODE, MOCKNCCL_FOUR_UNSET, NCCL_CONFIG_UNDEF_PTR,           \
+            MOCKNCCL_TWO_UNSET, NCCL_CONFIG_UNDEF_PTR, MOCKNCCL_FOUR_UNSET, MOCKNCCL_FOUR_UNSET                        \
+    }
+
+/* The answer of ncclGroupSimulateEnd. */
+typedef struct ncclSimInfo_v22200 {
+    size_t size;
+    unsigned int magic;
+    unsigned int version;
+    float estimatedTime; /* microseconds */
+} ncclSimInfo_t;
+
+#define MOCKNCCL_SIM_INFO_MAGIC 0x74685283
+#define NCCL_SIM_INFO_INITIALIZER                                                                                      \
+    { sizeof(ncclSimInfo_t), MOCKNCCL_SIM_INFO_MAGIC, NCCL_VERSION_CODE, NCCL_UNDEF_FLOAT }
+
+/* One byte wide. C99 cannot say that of an enum. */
+typedef uint8_t ncclGinType_t;
+enum {
+    NCCL_GIN_TYPE_NONE = 0,
+    NCCL_GIN_TYPE_PROXY = 2,
+    NCCL_GIN_TYPE_GDAKI = 3,
+};
+
+/* The answer of ncclCommQueryProperties. */
+typedef struct ncclCommProperties {
+    size_t size;
+    unsigned int magic;
+    unsigned int version;
+    int rank;
+    int nRanks;
+    int cudaDev;
+    int nvmlDev;
+    bool deviceApiSupport;
+    bool multimemSupport;
+    ncclGinType_t ginType;
+} ncclCommProperties_t;
+
+#define NCCL_COMM_PROPERTIES_INITIALIZER                                                                               \
+    { sizeof(ncclCommProperties_t), NCCL_API_MAGIC, NCCL_VERSION_CODE, 0, 0, 0, 0, false, false, NCCL_GIN_TYPE_NONE }
+
+#endif
