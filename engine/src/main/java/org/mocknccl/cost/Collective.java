@@ -40,4 +40,10 @@ public enum Collective {
     public boolean countsOneShare() {
         return this == ALL_GATHER || this == REDUCE_SCATTER || this == ALL_TO_ALL || this == GATHER || this == SCATTER;
     }
+
+    /** Bus bandwidth over algorithm bandwidth, as nccl-tests defines it. */
+    public double busFactor(int ranks) {
+        double others = (ranks - 1.0) / ranks;
+        return this == ALL_REDUCE ? 2 * others : countsOneShare() ? others : 1;
+    }
 }

@@ -1,0 +1,35 @@
+package org.mocknccl.cost;
+
+import java.util.List;
+import java.util.Map;
+import org.mocknccl.config.ConfigException;
+import org.mocknccl.config.Settings;
+import org.mocknccl.topology.Placement;
+
+/** How long a communicator's calls would take on the modelled hardware. Immutable, and cheap to build. */
+public interface CostModel {
+
+    /**
+     * Builds the model that the settings choose.
+     *
+     * @param environment NCCL's own variables are read from it
+     * @throws ConfigException for what NCCL refuses when it creates a communicator
+     */
+    static CostModel of(Settings settings, Placement placement, Map<String, String> environment) {
+        Transports transports = Transports.of(settings.hardware(), environment);
+        Candidates candidates = new Candidates(settings.hardware(), placement, transports, environment);
+        return new LinearModel(settings.linear(), placement, transports, candidates);
+    }
+
+    /**
+     * The time of all the calls that one rank makes in one group.
+     *
+     * @throws ConfigException if NCCL_ALGO and NCCL_PROTO leave a collective nothing to run with
+     */
+    double timeUs(int rank, List<Operation> group);
+
+    Link link(int rankA, int rankB);
+
+    /** Whether the network, should ranks need it, is an RDMA fabric and not sockets. */
+    boolean usesInfiniband();
+}
