@@ -1,0 +1,42 @@
+# `make bindings` turns our headers into Java struct layouts and constants. The result is committed, so only a change to
+# the headers or to the lists below needs jextract (https://jdk.java.net/jextract/).
+JEXTRACT ?= jextract
+
+# What to bind: each word is an extended regular expression for a whole name. A struct needs its tag, and the tags of
+# the structs inside it.
+BINDINGS_COMMON := \
+    ncclConfig_(t|v[0-9]+) ncclSimInfo_(t|v[0-9]+) ncclCommProperties(_t)? ncclUniqueId \
+    NCCL_API_MAGIC MOCKNCCL_SIM_INFO_MAGIC NCCL_CONFIG_UNDEF_INT NCCL_UNIQUE_ID_BYTES \
+    dim3 cudaDevAttr.+ cudaMemcpy(.+To.+|Default) cudaMemoryType.+ \
+    cudaStream(Default|NonBlocking) cudaStreamCapture(Mode|Status).+ \
+    cudaEvent(Default|BlockingSync|DisableTiming|Interprocess) cudaEvent(Record|Wait)(Default|External) \
+    cudaHostAlloc.+ cudaHostRegister.+
+BINDINGS_PER_ABI := cudaDeviceProp cudaPointerAttributes CUuuid_st cudaUUID_t
+
+BINDINGS_SOURCE := native-bridge/src/generated/java
+BINDINGS_PACKAGE := org.mocknccl.bridge.generated
+BINDINGS_WORK = $(BUILD)/bindings
+
+# $(call bind,package,class for the constants,CUDART_VERSION,names)
+define bind
+	$(JEXTRACT) -I $(BINDINGS_WORK) -D CUDART_VERSION=$(3) --dump-includes $(BINDINGS_WORK)/all headers/include/nccl.h
+	grep -E $(foreach name,$(4),-e '^--include-[a-z]+ $(name) ') $(BINDINGS_WORK)/all >$(BINDINGS_WORK)/chosen
+	$(JEXTRACT) -I $(BINDINGS_WORK) -D CUDART_VERSION=$(3) @$(BINDINGS_WORK)/chosen \
+	    --output $(BINDINGS_WORK)/java --target-package $(1) --header-class-name $(2) headers/include/nccl.h
+endef
+
+# No function is bound, so empty files stand in for the prototypes. The sed drops the checkout's path from the comments
+# on anonymous types, and excuses the restricted calls from javac's -Werror.
+.PHONY: bindings
+bindings:
+	@command -v $(JEXTRACT) >/dev/null || { echo "jextract not found: get it from https://jdk.java.net/jextract/ and set JEXTRACT" >&2; exit 1; }
+	rm -rf $(BINDINGS_WORK)
+	mkdir -p $(BINDINGS_WORK)/mocknccl $(dir $(BINDINGS_SOURCE))
+	touch $(BINDINGS_WORK)/mocknccl/nccl_functions.h $(BINDINGS_WORK)/mocknccl/cudart_functions.h
+	$(call bind,$(BINDINGS_PACKAGE),Abi,13000,$(BINDINGS_COMMON))
+	$(call bind,$(BINDINGS_PACKAGE).cuda12,Abi12,12090,$(BINDINGS_PER_ABI))
+	$(call bind,$(BINDINGS_PACKAGE).cuda13,Abi13,13000,$(BINDINGS_PER_ABI))
+	find $(BINDINGS_WORK)/java -name '*.java' -exec sed -i -e 's|$(CURDIR)/||g' \
+	    -e 's/^public class /@SuppressWarnings("restricted")\n&/' {} +
+	rm -rf $(BINDINGS_SOURCE)
+	mv $(BINDINGS_WORK)/java $(BINDINGS_SOURCE)
