@@ -45,6 +45,10 @@ public final class BuiltIns {
         return new Profile(base, values);
     }
 
+    public static boolean looksLikeFile(String name) {
+        return name.contains("/") || name.contains(".");
+    }
+
     /** The profile of the GPU with this marketing name, such as "NVIDIA A100-PCIE-40GB". */
     public static Optional<String> nameOfGpu(String gpuName) {
         String words = "-" + gpuName.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-") + "-";

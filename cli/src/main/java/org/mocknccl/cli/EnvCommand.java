@@ -1,0 +1,33 @@
+package org.mocknccl.cli;
+
+import java.util.Map;
+import org.mocknccl.cli.launch.Installation;
+import org.mocknccl.cli.launch.ShellExports;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "env",
+        description = "Print the environment of 'run' as shell exports, for: eval \"$(mocknccl env)\"",
+        abbreviateSynopsis = true,
+        sortOptions = false)
+final class EnvCommand implements Runnable {
+    private final Map<String, String> inherited;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    CommandSpec spec;
+
+    EnvCommand(Map<String, String> inherited) {
+        this.inherited = inherited;
+    }
+
+    @Override
+    public void run() {
+        Map<String, String> environment = Installation.current()
+                .activate(SettingFlags.apply(spec, inherited).environment());
+        spec.commandLine().getOut().print(ShellExports.of(environment));
+        spec.commandLine().getOut().flush();
+    }
+}

@@ -1,0 +1,82 @@
+package org.mocknccl.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.cli.launch.Installation;
+import org.mocknccl.cli.launch.RankEnvironments;
+import org.mocknccl.cli.launch.SearchPath;
+import org.mocknccl.cli.launch.ShellExports;
+import org.mocknccl.cli.launch.Supervisor;
+import org.mocknccl.config.Value;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "run",
+        description = "Run a program on the mock: once, or as several ranks.",
+        customSynopsis = "mocknccl run [-n N] [OPTIONS] -- COMMAND [ARGUMENT...]",
+        footer =
+                "%nEach flag after --grace-s sets the variable of the same name: --max-sleep-ms is MOCK_NCCL_MAX_SLEEP_MS.",
+        sortOptions = false)
+final class RunCommand implements Callable<Integer> {
+    private static final int MOST_RANKS = 4096;
+    private static final int NOT_FOUND = 127;
+
+    private final Map<String, String> inherited;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    CommandSpec spec;
+
+    @Option(
+            names = {"-n", "--ranks"},
+            paramLabel = "N",
+            description = "Start N ranks, spread evenly over --nodes pretended nodes; by default as few as hold them.")
+    @Nullable
+    String ranks;
+
+    @Option(
+            names = "--grace-s",
+            paramLabel = "SECONDS",
+            description = "How long ranks may go on after one has failed, or after a signal. Default: 5.")
+    String graceS = "5";
+
+    @Parameters(arity = "1..*", paramLabel = "COMMAND", description = "The program and its arguments.")
+    List<String> command = new ArrayList<>();
+
+    RunCommand(Map<String, String> inherited) {
+        this.inherited = inherited;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        SettingFlags flags = SettingFlags.apply(spec, inherited);
+        Map<String, String> environment = Installation.current().activate(flags.environment());
+        Duration grace = Duration.ofMillis((long) (1000 * new Value(graceS, "--grace-s").number(0, 1e9)));
+        List<Map<String, String>> processes = ranks == null
+                ? List.of(environment)
+                : RankEnvironments.of(new Value(ranks, "-n").count(1, MOST_RANKS), flags.settings(), environment);
+        PrintWriter err = spec.commandLine().getErr();
+        String program = SearchPath.find(command.getFirst(), environment).orElse(null);
+        if (program == null) {
+            err.println("mocknccl: " + command.getFirst() + ": command not found, or not executable");
+            return NOT_FOUND;
+        }
+        if (ranks == null && Installation.launcherExecutes()) {
+            int ours = spec.commandLine().getParseResult().originalArgs().size() - command.size();
+            spec.commandLine().getOut().println(ShellExports.of(environment) + "shift " + ours);
+            return 0;
+        }
+        command.set(0, program);
+        return new Supervisor(grace, err).run(command, processes);
+    }
+}

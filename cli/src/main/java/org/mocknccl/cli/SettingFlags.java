@@ -1,0 +1,63 @@
+package org.mocknccl.cli;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.mocknccl.config.BuiltIns;
+import org.mocknccl.config.ConfigException;
+import org.mocknccl.config.Setting;
+import org.mocknccl.config.Settings;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * An environment in which flags have overridden the settings, and the result of checking it.
+ *
+ * @param environment every path among its settings is absolute
+ */
+record SettingFlags(Map<String, String> environment, Settings settings) {
+
+    /** Gives a command one flag for each setting. */
+    static CommandLine addTo(CommandLine command) {
+        for (Setting setting : Setting.values()) {
+            String byDefault = setting.defaultText().isEmpty() ? "" : " Default: " + setting.defaultText() + ".";
+            command.getCommandSpec()
+                    .addOption(OptionSpec.builder(setting.flag())
+                            .type(String.class)
+                            .paramLabel(setting.label())
+                            .description(setting.meaning() + byDefault)
+                            .build());
+        }
+        return command;
+    }
+
+    /** Applies those of the command's flags that are named after a setting. */
+    static SettingFlags apply(CommandSpec command, Map<String, String> inherited) {
+        Map<String, String> environment = new HashMap<>(inherited);
+        Map<String, String> flagOfVariable = new HashMap<>();
+        for (Setting setting : Setting.values()) {
+            OptionSpec option = command.commandLine().getParseResult().matchedOption(setting.flag());
+            if (option != null) {
+                String text = option.originalStringValues().getLast();
+                Setting target = setting == Setting.PROFILE && BuiltIns.looksLikeFile(text) ? Setting.CONFIG : setting;
+                environment.put(target.variable(), text);
+                flagOfVariable.put(target.variable(), setting.flag());
+            }
+        }
+        for (Setting setting : Setting.values()) {
+            String text = environment.getOrDefault(setting.variable(), "").strip();
+            if (setting.isPath() && !text.isEmpty()) {
+                environment.put(
+                        setting.variable(), Path.of(text).toAbsolutePath().toString());
+            }
+        }
+        try {
+            return new SettingFlags(environment, Settings.load(environment));
+        } catch (ConfigException e) {
+            String[] originAndCause = String.valueOf(e.getMessage()).split(":", 2);
+            String flag = flagOfVariable.get(originAndCause[0]);
+            throw flag == null ? e : new ConfigException(flag + ":" + originAndCause[1], e);
+        }
+    }
+}

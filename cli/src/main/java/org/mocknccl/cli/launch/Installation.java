@@ -1,0 +1,65 @@
+package org.mocknccl.cli.launch;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.mocknccl.config.ConfigException;
+
+/** The tree that this command runs from, and what its launcher script tells it. */
+public record Installation(String root) {
+    private static final String HIDDEN = "MOCKNCCL_HIDDEN_";
+
+    public static Installation current() {
+        String root = System.getProperty("mocknccl.root");
+        if (root == null) {
+            throw new ConfigException("start this command through bin/mocknccl, which knows where the libraries are");
+        }
+        return new Installation(root);
+    }
+
+    /** Whether the launcher waits for a script on stdout, after which it becomes the user's command. */
+    public static boolean launcherExecutes() {
+        return Boolean.getBoolean("mocknccl.exec");
+    }
+
+    /** The environment as it was before the launcher prepared it for the JVM. */
+    public static Map<String, String> usersEnvironment() {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        environment.remove("LC_ALL");
+        System.getenv().forEach((name, value) -> {
+            if (name.startsWith(HIDDEN)) {
+                environment.remove(name);
+                environment.put(name.substring(HIDDEN.length()), value);
+            }
+        });
+        return environment;
+    }
+
+    /** The environment in which programs get our libraries. Applying it twice changes nothing more. */
+    public Map<String, String> activate(Map<String, String> environment) {
+        if (root.contains(":") || root.contains(";")) {
+            throw new ConfigException("the dynamic loader cannot use a directory with ':' or ';' in its path: " + root);
+        }
+        String lib = root + "/lib";
+        // LD_PRELOAD has no way to quote a space. A bare name is found through LD_LIBRARY_PATH, and this one, unlike
+        // libnccl.so.2, cannot be shadowed by a program's RPATH.
+        List<String> preload = root.contains(" ")
+                ? List.of("libmocknccl-preload.so", "libmocknccl-clock.so")
+                : List.of(lib + "/libnccl.so.2", lib + "/libmocknccl-clock.so");
+        Map<String, String> active = new HashMap<>(environment);
+        active.put("LD_PRELOAD", prepend(preload, environment.getOrDefault("LD_PRELOAD", "")));
+        active.put("LD_LIBRARY_PATH", prepend(List.of(lib), environment.getOrDefault("LD_LIBRARY_PATH", "")));
+        // Last, because a shared prefix such as /usr/local must not get ahead of the user's virtual environment.
+        String path = SearchPath.of(environment);
+        active.put("PATH", List.of(path.split(":", -1)).contains(root + "/bin") ? path : path + ":" + root + "/bin");
+        return active;
+    }
+
+    private static String prepend(List<String> ours, String theirs) {
+        List<String> entries = new ArrayList<>(theirs.isEmpty() ? List.of() : List.of(theirs.split(":", -1)));
+        entries.removeAll(ours);
+        entries.addAll(0, ours);
+        return String.join(":", entries);
+    }
+}
