@@ -65,13 +65,14 @@ typedef struct ncclSimInfo_v22200 {
 #define NCCL_SIM_INFO_INITIALIZER                                                                                      \
     { sizeof(ncclSimInfo_t), MOCKNCCL_SIM_INFO_MAGIC, NCCL_VERSION_CODE, NCCL_UNDEF_FLOAT }
 
-/* One byte wide. C99 cannot say that of an enum. */
+/* One byte wide, which C99 cannot say of an enum. */
+#define MOCKNCCL_GIN_TYPES NCCL_GIN_TYPE_NONE = 0, NCCL_GIN_TYPE_PROXY = 2, NCCL_GIN_TYPE_GDAKI = 3
+#ifdef __cplusplus
+typedef enum : uint8_t { MOCKNCCL_GIN_TYPES } ncclGinType_t;
+#else
+enum { MOCKNCCL_GIN_TYPES };
 typedef uint8_t ncclGinType_t;
-enum {
-    NCCL_GIN_TYPE_NONE = 0,
-    NCCL_GIN_TYPE_PROXY = 2,
-    NCCL_GIN_TYPE_GDAKI = 3,
-};
+#endif
 
 /* The answer of ncclCommQueryProperties. */
 typedef struct ncclCommProperties {

@@ -1,0 +1,36 @@
+/* The command line. */
+#ifndef DRIVER_OPTIONS_H
+#define DRIVER_OPTIONS_H
+
+#include "collectives.h"
+#include "parse.h"
+
+#include <stdio.h>
+
+/* For a type, op or root: each in turn. */
+enum { EVERY = -1 };
+
+typedef struct {
+    bool help;
+    const Collective *collective;
+    size_t min_bytes;
+    size_t max_bytes;
+    size_t step_bytes;
+    int step_factor; /* above 1, it replaces step_bytes */
+    int iterations;
+    int warmup_iterations;
+    int checks;
+    int gpus;
+    int type;
+    int op;
+    int root;
+} Options;
+
+bool options_parse(int argc, char **argv, Options *options, Problem *problem);
+
+void options_print_help(FILE *out);
+
+/* The size after this one in the sweep, which is over once that exceeds max_bytes. */
+size_t options_next_size(const Options *options, size_t bytes);
+
+#endif

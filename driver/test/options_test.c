@@ -1,0 +1,107 @@
+#include "../launch.h"
+#include "../options.h"
+#include "expect.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Options options;
+static Launch launch;
+static Problem problem;
+
+/* Takes a line as a shell would: NAME=VALUE words are the whole environment, and the rest are arguments. */
+static bool parse(const char *line) {
+    static char words[256];
+    char *argv[32] = {"mock-coll-perf"};
+    int argc = 1;
+    clearenv();
+    snprintf(words, sizeof words, "%s", line);
+    for (char *word = strtok(words, " "); word; word = strtok(NULL, " ")) {
+        if (word[0] != '-' && strchr(word, '=')) {
+            putenv(word);
+        } else {
+            argv[argc++] = word;
+        }
+    }
+    problem.text[0] = '\0';
+    return options_parse(argc, argv, &options, &problem) && launch_from_environment(&launch, &problem);
+}
+
+#define GIVES(line, condition) EXPECT(parse(line) && (condition), "'%s' %s", line, problem.text)
+#define REFUSES(line, cause) EXPECT(!parse(line) && strstr(problem.text, cause), "'%s' said: %s", line, problem.text)
+
+static bool runs(const char *name) {
+    return strcmp(options.collective->name, name) == 0;
+}
+
+static bool meets_at(const char *address) {
+    return strcmp(launch.address, address) == 0;
+}
+
+static void test_flags(void) {
+    GIVES("", runs("all_reduce") && options.min_bytes == 32 << 20 && options.max_bytes == 32 << 20);
+    GIVES("", options.iterations == 20 && options.warmup_iterations == 1 && options.gpus == 1 && options.checks == 1);
+    GIVES("", options.type == ncclFloat32 && options.op == OP_SUM && options.root == 0);
+    GIVES("-b 1k gather -e 8G", runs("gather") && options.min_bytes == 1024 && options.max_bytes == (size_t)8 << 30);
+    GIVES("--minbytes=1.5KiB --maxbytes 2MB", options.min_bytes == 1536 && options.max_bytes == 2 << 20);
+    GIVES("-n5 -w 0 -g 8 -r 3",
+          options.iterations == 5 && options.warmup_iterations == 0 && options.gpus == 8 && options.root == 3);
+    GIVES("-d bfloat16 -o mulsum", options.type == ncclBfloat16 && options.op == OP_MULSUM);
+    GIVES("-d all -o all -r -1", options.type == EVERY && options.op == EVERY && options.root == EVERY);
+    GIVES("--help -b junk", options.help);
+    GIVES("MOCK_NCCL_DATA=off", options.checks == 0);
+    GIVES("MOCK_NCCL_DATA=off -c 1", options.checks == 1);
+
+    REFUSES("allreduce", "unknown collective 'allreduce'; choose from all_reduce, all_gather");
+    REFUSES("gather scatter", "unexpected argument 'scatter'");
+    REFUSES("-z 1", "unknown option -z");
+    REFUSES("--threads 1", "unknown option --threads");
+    REFUSES("-b", "-b needs a value");
+    REFUSES("-b 1X", "-b (--minbytes) must be a size");
+    REFUSES("-b -1", "must be a size");
+    REFUSES("-e inf", "must be a size");
+    REFUSES("-e 1e30", "-e (--maxbytes) is too large");
+    REFUSES("-e 1K", "-b (33554432 bytes) is larger than -e (1024 bytes)");
+    REFUSES("-i 0", "-i must be at least one byte");
+    REFUSES("-n 0", "-n (--iters) must be a whole number of at least 1, not '0'");
+    REFUSES("-n 99999999999", "from 1 to 2147483647");
+    REFUSES("-f 1.5", "not '1.5'");
+    REFUSES("-d fp32", "unknown data type 'fp32'");
+    REFUSES("-o none", "unknown op 'none'");
+}
+
+static void test_sizes(void) {
+    const ElementType *half = &ELEMENT_TYPES[ncclFloat16];
+    GIVES("-i 3K", options_next_size(&options, 1) == 3073);
+    GIVES("-f 4", options_next_size(&options, 8) == 32 && options_next_size(&options, 0) == 1);
+    GIVES("-f 1073741824 -e 1024G", options_next_size(&options, (size_t)1 << 40) > options.max_bytes);
+    GIVES("all_reduce", collective_count(options.collective, 1001, half, 3) == 500);
+    GIVES("all_gather", collective_count(options.collective, 1001, half, 3) == 160);
+    GIVES("all_reduce", collective_bus_factor(options.collective, 8) == 1.75);
+    GIVES("scatter", collective_bus_factor(options.collective, 8) == 0.875);
+    GIVES("sendrecv", collective_bus_factor(options.collective, 8) == 1);
+}
+
+static void test_launch(void) {
+    GIVES("RANK= WORLD_SIZE=", launch.processes == 1 && meets_at(""));
+    GIVES("RANK=1 WORLD_SIZE=2 MASTER_ADDR=node MASTER_PORT=80", launch.process == 1 && meets_at("node:80"));
+    GIVES("RANK=1 WORLD_SIZE=2 MASTER_ADDR=::1 MASTER_PORT=80", meets_at("[::1]:80"));
+    GIVES("RANK=1 WORLD_SIZE=2 MASTER_ADDR=[::1] MASTER_PORT=80", meets_at("[::1]:80"));
+    GIVES("RANK=1 WORLD_SIZE=2 MASTER_ADDR=a MASTER_PORT=1 NCCL_COMM_ID=b:2", meets_at("b:2"));
+    GIVES("RANK=1 WORLD_SIZE=2 NCCL_COMM_ID=b:2 MOCK_NCCL_RDZV=c:3", meets_at("c:3"));
+    GIVES("RANK=11 WORLD_SIZE=16 MOCK_NCCL_RDZV=a:1", launch_device(&launch, 0, 1, 8) == 3);
+    GIVES("RANK=11 WORLD_SIZE=16 LOCAL_RANK=2 MOCK_NCCL_RDZV=a:1", launch_device(&launch, 1, 2, 8) == 5);
+
+    REFUSES("RANK=0", "RANK is set but WORLD_SIZE is not");
+    REFUSES("RANK=2 WORLD_SIZE=2", "RANK must be a whole number from 0 to 1, not '2'");
+    REFUSES("RANK=0 WORLD_SIZE=2 MASTER_ADDR=a", "2 processes need a place to meet");
+    REFUSES("RANK=0 WORLD_SIZE=2 MASTER_ADDR=a MASTER_PORT=70000", "MASTER_PORT must be");
+    REFUSES("LOCAL_RANK=x", "LOCAL_RANK must be");
+}
+
+int main(void) {
+    test_flags();
+    test_sizes();
+    test_launch();
+    return failures != 0;
+}
