@@ -1,0 +1,94 @@
+# make          builds build/dist (AOT=0 leaves out the AOT cache, which only makes a rank start sooner)
+# make demo     runs two ranks on two pretended nodes
+# make test     runs every test; MVNFLAGS='-pl engine -am' passes options to Maven
+# make lint     checks format and style; make format repairs what it can
+# V=1 shows each command.
+
+BUILD := build
+DIST := $(BUILD)/dist
+GENERATED := $(BUILD)/generated
+AOT ?= 1
+CFLAGS ?= -O2 -g
+override CFLAGS += -std=gnu11 -Wall -Wextra -Werror
+MVN = mvn -B $(MVNFLAGS)
+
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.PHONY: all demo test lint format clean
+$(V).SILENT:
+
+all:
+
+# $(call need,COMMAND,DEBIAN PACKAGE)
+need = command -v $(1) >/dev/null || { echo "$(1) is missing: install it, as with 'apt-get install $(2)'" >&2; exit 1; }
+
+# The first JDK of release 25 or later, looking beyond the default one.
+JDK := $(shell for home in "$$JAVA_HOME" "$$(dirname "$$(readlink -f "$$(command -v javac)")")/.." /usr/lib/jvm/* \
+        /usr/lib64/jvm/* /opt/java/* "$$HOME"/.sdkman/candidates/java/* "$$HOME"/.jdks/*; do \
+    grep -Eqs '^JAVA_VERSION="(2[5-9]|[3-9][0-9])' "$$home/release" && [ -x "$$home/bin/jlink" ] && \
+        cd "$$home" && pwd && break; done)
+ifeq ($(JDK),)
+ifneq ($(MAKECMDGOALS),clean)
+$(error JDK 25 is missing: install it, as with 'apt-get install openjdk-25-jdk-headless', or set JAVA_HOME)
+endif
+endif
+export JAVA_HOME := $(JDK)
+
+DIST_HEADERS := $(patsubst headers/%,$(DIST)/%,$(wildcard headers/include/*.h headers/include/*/*.h)) \
+    $(patsubst %,$(DIST)/include/mocknccl/%_functions.h,nccl cudart cuda)
+
+include native-bridge/native.mk
+include native-bridge/java.mk
+include headers/bindings.mk
+include driver/driver.mk
+
+all: $(DIST_HEADERS) $(DIST_LIBS) $(DIST_JAVA) $(DIST)/bin/mocknccl $(DIST)/bin/mock-coll-perf
+
+# The generator touches only the files that change.
+GENERATOR := headers/generator/src/main/java/org/mocknccl/generator
+$(GENERATED)/stamp: headers/api.table $(wildcard $(GENERATOR)/*.java)
+	$(call need,$(firstword $(CC)),gcc)
+	"$(JDK)/bin/java" -XX:TieredStopAtLevel=1 $(GENERATOR)/Generator.java $< $(@D)
+	touch $@
+.PRECIOUS: $(GENERATED)/%
+$(GENERATED)/%: $(GENERATED)/stamp ;
+
+$(DIST)/include/%: headers/include/%
+	install -D -m 644 $< $@
+
+$(DIST)/include/mocknccl/%_functions.h: $(GENERATED)/include/mocknccl/%_functions.h
+	install -D -m 644 $< $@
+
+$(DIST)/bin/mocknccl: cli/src/main/sh/mocknccl
+	install -D $< $@
+
+demo: all
+	$(DIST)/bin/mocknccl run -n 2 --nodes 2 -- $(DIST)/bin/mock-coll-perf all_reduce -b 1K -e 64M -f 4
+
+test: all
+	$(MVN) --no-transfer-progress test
+
+SOURCES = $(shell find . \( -name .git -o -name target -o -name generated -o -path ./$(BUILD) \) -prune -o -type f -print)
+C_SOURCES = $(filter %.c %.h %.cpp %.cu %.cuh,$(SOURCES))
+SHELL_SCRIPTS = $(shell awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh$$/ { print FILENAME } { nextfile }' $(SOURCES))
+
+lint: $(GENERATED)/api-coverage.md
+	$(call need,clang-format,clang-format)
+	$(call need,shellcheck,shellcheck)
+	$(call need,mvn,maven)
+	cmp -s $< docs/api-coverage.md || { echo "docs/api-coverage.md is stale: run 'make format'" >&2; exit 1; }
+	clang-format --dry-run --Werror $(C_SOURCES)
+	shellcheck $(SHELL_SCRIPTS)
+	$(MVN) -q -Plint spotless:check test-compile
+
+format: docs/api-coverage.md
+	$(call need,clang-format,clang-format)
+	$(call need,mvn,maven)
+	clang-format -i $(C_SOURCES)
+	$(MVN) -q spotless:apply
+
+docs/api-coverage.md: $(GENERATED)/api-coverage.md
+	install -D -m 644 $< $@
+
+clean:
+	rm -rf $(BUILD) target */target */*/target

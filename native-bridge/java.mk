@@ -1,0 +1,42 @@
+# lib/mocknccl: the jars, the Java runtime and the AOT cache.
+
+JAVA_DIR := $(LIB)/mocknccl
+BRIDGE_JAR := $(JAVA_DIR)/mocknccl-native-bridge.jar
+RUNTIME := $(JAVA_DIR)/runtime
+RUNTIME_MODULES := java.base,java.logging,jdk.net,jdk.unsupported
+AOT_CACHE := $(JAVA_DIR)/bridge.aot
+DIST_JAVA := $(BRIDGE_JAR) $(RUNTIME)/release $(JAVA_DIR)/jvm.options $(if $(filter 0,$(AOT)),,$(AOT_CACHE))
+
+# Directories are listed too, so that deleting a file counts as a change.
+JAR_INPUTS := pom.xml headers/api.table $(wildcard */pom.xml) $(shell find $(wildcard */src/main/java \
+    */src/main/resources */src/generated headers/generator/src/main))
+
+$(BRIDGE_JAR): $(JAR_INPUTS)
+	$(call need,mvn,maven)
+	echo "Building the jars"
+	rm -rf $(AOT_CACHE) $(JAVA_DIR)/*.jar native-bridge/target/lib cli/target/lib
+	mvn -B -q -Dmaven.test.skip -pl native-bridge,cli -am package
+	mkdir -p $(@D)
+	cp cli/target/lib/*.jar cli/target/mocknccl-cli.jar $(@D)
+	cp native-bridge/target/lib/*.jar native-bridge/target/$(@F) $(@D)
+
+$(JAVA_DIR)/jvm.options: native-bridge/src/main/jvm/jvm.options
+	install -D -m 644 $< $@
+
+# The default class archive serves the mocknccl command, and a rank whose AOT cache is unusable.
+$(RUNTIME)/release: native-bridge/java.mk
+	echo "Linking the Java runtime"
+	rm -rf $(RUNTIME)
+	"$(JDK)/bin/jlink" --add-modules $(RUNTIME_MODULES) --strip-java-debug-attributes --no-header-files --no-man-pages \
+	    --output $(RUNTIME)
+	$(RUNTIME)/bin/java -Xshare:dump >/dev/null
+	chmod -R u+w $(RUNTIME)
+
+# The cache knows the jars by size and time, so it survives mv, tar and cp -a.
+$(AOT_CACHE): $(BRIDGE_JAR) $(RUNTIME)/release $(JAVA_DIR)/jvm.options | $(CORE_LIB)
+	echo "Training the AOT cache"
+	rm -f $@
+	env -u JAVA_TOOL_OPTIONS -u JDK_JAVA_OPTIONS -u _JAVA_OPTIONS NCCL_SOCKET_IFNAME=lo $(RUNTIME)/bin/java \
+	    -XX:VMOptionsFile=$(JAVA_DIR)/jvm.options -XX:AOTCacheOutput=$@ -cp "$(abspath $(BRIDGE_JAR))" \
+	    org.mocknccl.bridge.Bridge "$(abspath $(CORE_LIB))" >$(BUILD)/training.log 2>&1 && [ -f $@ ] || \
+	    { cat $(BUILD)/training.log >&2; exit 1; }

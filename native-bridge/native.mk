@@ -1,0 +1,58 @@
+# The shared libraries: one core that holds the state, and the fronts that programs link.
+
+NATIVE := native-bridge/src/main/c
+OBJ := $(BUILD)/obj
+LIB := $(DIST)/lib
+
+CORE_LIB := $(LIB)/libmocknccl.so.0
+CUDA_SONAMES := libcudart.so.13 libcudart.so.12 libcuda.so.1
+CUDA_LIBS := $(addprefix $(LIB)/,$(CUDA_SONAMES))
+DIST_LIBS := $(CORE_LIB) $(CUDA_LIBS) $(addprefix $(LIB)/,libnccl.so.2 libnccl.so libcudart.so libcuda.so \
+    libmocknccl-preload.so libmocknccl-clock.so)
+
+GENERATED_HEADERS := $(GENERATED)/c/core_functions.h \
+    $(patsubst %,$(GENERATED)/include/mocknccl/%_functions.h,nccl cudart cuda)
+
+COMPILE = mkdir -p $(@D) && $(CC) $(CFLAGS) -fPIC -fvisibility=hidden -fno-plt -D_GNU_SOURCE -MMD -MP \
+    -include $(NATIVE)/glibc_versions.h -I$(NATIVE) -I$(GENERATED)/c -I$(GENERATED)/include -Iheaders/include \
+    -isystem "$(JDK)/include" -isystem "$(JDK)/include/linux" -c $< -o $@
+
+# Bound at load, so that no call pays for it; never unloaded, since the JVM cannot be.
+LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),-z,now,-z,nodelete,-z,defs \
+    -Wl,--no-as-needed,--enable-new-dtags,-rpath,'$$ORIGIN' $(addprefix -Xlinker --version-script=,$(filter %.map,$^)) \
+    $(filter-out %.map,$^) -o $@
+
+objects_in = $(patsubst $(NATIVE)/%.c,$(OBJ)/%.o,$(wildcard $(NATIVE)/$(1)/*.c))
+
+$(OBJ)/%.o: $(NATIVE)/%.c $(GENERATED_HEADERS)
+	$(COMPILE)
+
+$(OBJ)/exports/%.o: $(GENERATED)/c/%.c $(GENERATED_HEADERS)
+	$(COMPILE)
+
+$(OBJ)/inside-libnccl/%.o: $(GENERATED)/c/%.c $(GENERATED_HEADERS)
+	$(COMPILE) -DINSIDE_LIBNCCL
+
+# Before glibc 2.34, these two held the functions of glibc_versions.h.
+$(CORE_LIB): $(call objects_in,core)
+	$(LINK) -l:libpthread.so.0 -l:libdl.so.2
+
+$(LIB)/libmocknccl-clock.so: $(call objects_in,preload)
+	$(LINK) -l:libdl.so.2
+
+$(CUDA_LIBS): $(LIB)/%: $(OBJ)/exports/%.o $(GENERATED)/c/%.map $(call objects_in,front) $(CORE_LIB)
+	$(LINK)
+
+# It needs the other fronts, so that a later dlopen of one finds ours loaded. Its search path is an RPATH, which unlike
+# a RUNPATH goes before an LD_LIBRARY_PATH that names NVIDIA's directory.
+$(LIB)/libnccl.so.2: $(OBJ)/exports/libnccl.so.2.o $(CUDA_SONAMES:%=$(OBJ)/inside-libnccl/%.o) \
+        $(GENERATED)/c/libnccl.so.2.map $(call objects_in,front) $(CORE_LIB) $(CUDA_LIBS)
+	$(LINK) -Wl,--disable-new-dtags
+
+$(LIB)/libnccl.so $(LIB)/libmocknccl-preload.so: | $(LIB)/libnccl.so.2
+$(LIB)/libcudart.so: | $(LIB)/libcudart.so.13
+$(LIB)/libcuda.so: | $(LIB)/libcuda.so.1
+$(addprefix $(LIB)/,libnccl.so libmocknccl-preload.so libcudart.so libcuda.so):
+	ln -sf $(notdir $|) $@
+
+-include $(wildcard $(OBJ)/*/*.d)

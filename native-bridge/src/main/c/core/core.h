@@ -1,0 +1,37 @@
+/* What the core, libmocknccl.so, offers to the libraries in front of it. It holds all the state of a process. */
+#pragma once
+
+#include "core_functions.h"
+#include "linkage.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum api { API_NCCL, API_RUNTIME, API_DRIVER };
+
+/* A row of headers/api.table. */
+struct api_function {
+    const char *name;
+    int id;
+    enum api api;
+    bool pure;
+    atomic_bool refused_before;
+};
+
+/* Runs the function in Java, which it starts if need be, and gives the API's result code. */
+VISIBLE int mocknccl_forward(const struct api_function *function, const int64_t *arguments);
+
+/* Gives the API's "not supported", and says so the first time. */
+VISIBLE int mocknccl_refuse(struct api_function *function);
+
+VISIBLE void mocknccl_set_cuda_error(cudaError_t error);
+
+/* Whether the JVM raises this signal in its normal work. */
+static inline bool is_fault_signal(int number) {
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
+}
+
+/* sigaction, as the program sees it. */
+VISIBLE int mocknccl_sigaction(int number, const struct sigaction *action, struct sigaction *previous);

@@ -1,0 +1,141 @@
+#include "engine.h"
+
+#include "bridge.h"
+#include "clock.h"
+#include "errors.h"
+#include "jvm.h"
+#include "jvm_sandbox.h"
+#include "preload/clock_source.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <linux/futex.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { LOADER_WAIT_S = 5, STOP_WAIT_S = 2, FOREVER_S = INT_MAX, STACK_BYTES = 2 << 20 };
+
+enum { IDLE, WAITING_FOR_LOADER, STARTING, RUNNING, FAILED, FORKED };
+static atomic_int phase;
+
+enum { STOP_UNWANTED, STOP_WANTED, STOP_DONE };
+static atomic_int stop;
+
+static struct engine engine;
+static char failure[MESSAGE_BYTES];
+
+static void publish(atomic_int *word, int value) {
+    *word = value;
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+static void wait_while(atomic_int *word, int value, int64_t limit_s) {
+    int64_t deadline_ns = clock_real_ns() + limit_s * NS_PER_S;
+    for (int64_t left_ns; *word == value && (left_ns = deadline_ns - clock_real_ns()) > 0;) {
+        struct timespec left = to_timespec(left_ns);
+        syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &left, NULL, 0);
+    }
+}
+
+void engine_fail(const char *format, ...) {
+    char *end = stpcpy(failure, "the engine cannot start: ");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(end, failure + sizeof failure - end, format, arguments);
+    va_end(arguments);
+    publish(&phase, FAILED);
+}
+
+/* The loader knows it as an absolute path, which holds after the program changes directory. */
+static bool find_lib_directory(char directory[PATH_MAX]) {
+    Dl_info info;
+    struct link_map *core;
+    return dladdr1(&engine, &info, (void **)&core, RTLD_DL_LINKMAP) && dlinfo(core, RTLD_DI_ORIGIN, directory) == 0;
+}
+
+static void *run(void *unused) {
+    prctl(PR_SET_NAME, "mocknccl");
+    char lib_directory[PATH_MAX];
+    bool found = find_lib_directory(lib_directory);
+    publish(&phase, STARTING);
+    struct jvm jvm;
+    struct bridge bridge;
+    if (!found) {
+        engine_fail("the loader does not know where libmocknccl.so is");
+    } else if (jvm_obtain(lib_directory, &jvm)) {
+        if (bridge_start(&jvm, lib_directory, &bridge)) {
+            engine = (struct engine){jvm.vm, bridge.upcall};
+            stop = jvm.is_ours ? STOP_UNWANTED : STOP_DONE;
+            publish(&phase, RUNNING);
+            wait_while(&stop, STOP_UNWANTED, FOREVER_S);
+            if (stop == STOP_WANTED) {
+                bridge_stop(&jvm, &bridge);
+                publish(&stop, STOP_DONE);
+                return unused;
+            }
+        }
+        (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    }
+    return unused;
+}
+
+static void spawn(void) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_t thread;
+    int error = create_deaf_thread(&thread, &attributes, run, NULL);
+    pthread_attr_destroy(&attributes);
+    if (error != 0) {
+        engine_fail("no thread can be created: %s", strerror(error));
+    }
+}
+
+const struct engine *engine_if_running(void) {
+    return phase == RUNNING ? &engine : NULL;
+}
+
+const struct engine *engine_start(const char **problem) {
+    if (phase == RUNNING) {
+        return &engine;
+    }
+    if (atomic_compare_exchange_strong(&phase, &(int){IDLE}, WAITING_FOR_LOADER)) {
+        spawn();
+    }
+    /* If our caller is a constructor under dlopen, it holds the very lock that the engine's thread waits for. */
+    wait_while(&phase, WAITING_FOR_LOADER, LOADER_WAIT_S);
+    if (phase == WAITING_FOR_LOADER) {
+        *problem = "the engine cannot start while dlopen runs a library's constructors; make any call before that "
+                   "dlopen, or this one after it";
+        return NULL;
+    }
+    wait_while(&phase, STARTING, FOREVER_S);
+    *problem = phase == FORKED ? "this process was forked after its parent had used NCCL or CUDA; fork before the "
+                                 "first call, or exec"
+                               : failure;
+    return engine_if_running();
+}
+
+static void forget_in_child(void) {
+    if (phase != IDLE && phase != FAILED) {
+        phase = FORKED;
+    }
+}
+
+__attribute__((constructor)) static void watch_for_fork(void) {
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+/* This runs after the program's exit handlers and static destructors, which may still use communicators. */
+__attribute__((destructor)) static void stop_at_exit(void) {
+    if (phase == RUNNING && stop == STOP_UNWANTED) {
+        publish(&stop, STOP_WANTED);
+        wait_while(&stop, STOP_WANTED, STOP_WAIT_S);
+    }
+}

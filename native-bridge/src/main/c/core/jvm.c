@@ -1,0 +1,130 @@
+#include "jvm.h"
+
+#include "clock.h"
+#include "elf_image.h"
+#include "engine.h"
+#include "errors.h"
+#include "faults.h"
+#include "jvm_sandbox.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { OPTION_BYTES = PATH_MAX + 128 };
+
+static atomic_bool creating;
+static char creation_output[MESSAGE_BYTES / 2];
+
+static jint capture_output(FILE *stream, const char *format, va_list arguments) {
+    (void)stream;
+    if (!creating) {
+        return vfprintf(stderr, format, arguments);
+    }
+    size_t used = strlen(creation_output);
+    return vsnprintf(creation_output + used, sizeof creation_output - used, format, arguments);
+}
+
+static void fail_creation(void) {
+    for (char *newline; (newline = strchr(creation_output, '\n'));) {
+        *newline = newline[1] ? ' ' : '\0';
+    }
+    engine_fail("the JVM says: %s", creation_output);
+}
+
+/* HotSpot ends the process when it fails late in starting, unless its hook never returns. */
+static void hold_back_exit(void) {
+    if (creating) {
+        fail_creation();
+        for (;;) {
+            pause();
+        }
+    }
+}
+
+static void exempt_from_clock(void *libjvm) {
+    struct address_range range = elf_address_range(libjvm);
+    clock_exempt_jvm(range.start, range.end);
+}
+
+static void *load_sandboxed(const char *lib_directory, const char *name) {
+    char path[OPTION_BYTES];
+    snprintf(path, sizeof path, "%s/mocknccl/runtime/lib/%s", lib_directory, name);
+    void *library = dlopen(path, RTLD_NOW);
+    if (!library) {
+        engine_fail("%s", dlerror());
+    } else if (!jvm_sandbox(library)) {
+        engine_fail("the imports of %s cannot be redirected", path);
+        return NULL;
+    }
+    return library;
+}
+
+static char *path_option(char option[OPTION_BYTES], const char *flag, const char *lib_directory, const char *file) {
+    snprintf(option, OPTION_BYTES, "%s=%s/%s", flag, lib_directory, file);
+    return option;
+}
+
+static bool create(const char *lib_directory, struct jvm *jvm) {
+    void *libjvm = load_sandboxed(lib_directory, "server/libjvm.so");
+    if (!libjvm || !load_sandboxed(lib_directory, "libjava.so") || !load_sandboxed(lib_directory, "libnet.so") ||
+        !load_sandboxed(lib_directory, "libnio.so")) {
+        return false;
+    }
+    __typeof__(JNI_CreateJavaVM) *create_vm = dlsym(libjvm, "JNI_CreateJavaVM");
+    jvm_fault_handler *fault_handler = dlsym(libjvm, "JVM_handle_linux_signal");
+    if (!create_vm || !fault_handler) {
+        engine_fail("the Java runtime in %s/mocknccl is not HotSpot", lib_directory);
+        return false;
+    }
+    exempt_from_clock(libjvm);
+    faults_route(fault_handler);
+
+    char paths[3][OPTION_BYTES];
+    JavaVMOption options[] = {
+        {"vfprintf", capture_output},
+        {"abort", hold_back_exit},
+        {"exit", hold_back_exit},
+        /* With no launcher named, HotSpot cuts the stack of the program's main thread down to -Xss. */
+        {"-Dsun.java.launcher=mocknccl", NULL},
+        {path_option(paths[0], "-Djava.class.path", lib_directory, BRIDGE_JAR), NULL},
+        {path_option(paths[1], "-XX:VMOptionsFile", lib_directory, "mocknccl/jvm.options"), NULL},
+        {path_option(paths[2], "-XX:AOTCache", lib_directory, "mocknccl/bridge.aot"), NULL},
+    };
+    bool has_cache = access(strchr(paths[2], '=') + 1, R_OK) == 0;
+    JavaVMInitArgs arguments = {
+        .version = JNI_VERSION_1_8,
+        .nOptions = sizeof options / sizeof *options - !has_cache,
+        .options = options,
+    };
+    creating = true;
+    jint result = create_vm(&jvm->vm, (void **)&jvm->env, &arguments);
+    creating = false;
+    if (result != JNI_OK) {
+        fail_creation();
+    }
+    return result == JNI_OK;
+}
+
+static bool join(void *libjvm, struct jvm *jvm) {
+    __typeof__(JNI_GetCreatedJavaVMs) *created_vms = dlsym(libjvm, "JNI_GetCreatedJavaVMs");
+    jsize count = 0;
+    if (!created_vms || created_vms(&jvm->vm, 1, &count) != JNI_OK || count == 0) {
+        engine_fail("the program has loaded a libjvm.so but has no JVM running; start that JVM first");
+        return false;
+    }
+    exempt_from_clock(libjvm);
+    if ((*jvm->vm)->AttachCurrentThreadAsDaemon(jvm->vm, (void **)&jvm->env, NULL) != JNI_OK) {
+        engine_fail("the program's JVM would not take another thread");
+        return false;
+    }
+    return true;
+}
+
+bool jvm_obtain(const char *lib_directory, struct jvm *jvm) {
+    void *libjvm = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
+    jvm->is_ours = !libjvm;
+    return libjvm ? join(libjvm, jvm) : create(lib_directory, jvm);
+}

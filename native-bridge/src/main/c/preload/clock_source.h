@@ -1,0 +1,33 @@
+/* How the core lends its clock to libmocknccl-clock.so, which need not be loaded. */
+#pragma once
+
+#include "linkage.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+enum { NS_PER_S = 1000000000 };
+
+struct clock_source {
+    /* The program's CLOCK_MONOTONIC. */
+    int64_t (*now_ns)(void);
+    /* Whether code at this address belongs to the JVM, which must see real time. */
+    bool (*is_jvm_code)(const void *address);
+    /* Calls libc's sched_yield, which is its argument. */
+    int (*yield)(int (*real_yield)(void));
+};
+
+/* NULL gives the program real time again. */
+VISIBLE void mocknccl_preload_attach(const struct clock_source *source);
+
+/* libc's clock_gettime. */
+VISIBLE int mocknccl_preload_real_time(clockid_t clock, struct timespec *time);
+
+static inline int64_t to_ns(struct timespec time) {
+    return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+static inline struct timespec to_timespec(int64_t ns) {
+    return (struct timespec){.tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S};
+}

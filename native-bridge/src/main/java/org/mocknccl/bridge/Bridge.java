@@ -1,0 +1,49 @@
+package org.mocknccl.bridge;
+
+import java.security.Security;
+import java.util.Locale;
+import org.mocknccl.bridge.calls.Calls;
+import org.mocknccl.bridge.core.Core;
+
+/** What {@code core/bridge.c} calls through JNI, on the thread that it made for the purpose. */
+public final class Bridge {
+    private Bridge() {}
+
+    /**
+     * Starts the engine.
+     *
+     * @param ownJvm false if the JVM is the program's, whose settings are not ours to change
+     * @return the address of the upcall stub
+     */
+    static long start(String corePath, boolean ownJvm) throws ReflectiveOperationException {
+        Core.load(corePath);
+        if (ownJvm) {
+            configureJvm();
+        } else {
+            // By the time that C's exit handlers run, the program's JVM has halted.
+            Runtime.getRuntime().addShutdownHook(new Thread(Bridge::stop, "mocknccl-stop"));
+        }
+        Thread.currentThread().setContextClassLoader(Bridge.class.getClassLoader());
+        Calls.start(new NativeHost(), new NativeClock());
+        return Upcall.link();
+    }
+
+    static void stop() {
+        Calls.stop();
+    }
+
+    /** The training run, from which the build makes the AOT cache. Its argument is the path of the core library. */
+    public static void main(String[] args) throws ReflectiveOperationException {
+        Core.load(args[0]);
+        configureJvm();
+        Upcall.link();
+        Calls.train(new NativeHost(), new NativeClock());
+    }
+
+    private static void configureJvm() {
+        Locale.setDefault(Locale.ROOT);
+        // A Service name may start to resolve, or move, while a rank waits for it.
+        Security.setProperty("networkaddress.cache.ttl", "0");
+        Security.setProperty("networkaddress.cache.negative.ttl", "0");
+    }
+}

@@ -1,0 +1,88 @@
+package org.mocknccl.bridge;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import org.mocknccl.bridge.core.Core;
+import org.mocknccl.host.Host;
+
+/** The Java side of {@code core/host.c} and {@code core/sockets.c}. */
+final class NativeHost implements Host {
+    private static final int HOST_NAME_BYTES = 256;
+
+    private final MemorySegment environment = Core.function("mocknccl_host_environment");
+    private final MemorySegment setDefault = Core.function("mocknccl_host_set_default");
+    private final MemorySegment hostName = Core.function("mocknccl_host_name");
+    private final MemorySegment threadId = Core.function("mocknccl_host_thread_id");
+    private final MemorySegment writeStdout = Core.function("mocknccl_host_write_stdout");
+    private final MemorySegment writeStderr = Core.function("mocknccl_host_write_stderr");
+    private final MemorySegment keepSocket = Core.function("mocknccl_host_keep_socket");
+
+    @Override
+    public Map<String, String> environment() {
+        Map<String, String> variables = new HashMap<>();
+        // The array itself is null after clearenv.
+        for (long slot = Core.call(environment); slot != 0; slot += Long.BYTES) {
+            long entry = Core.longAt(slot);
+            if (entry == 0) {
+                break;
+            }
+            String text = Core.stringAt(entry);
+            int equals = text.indexOf('=');
+            if (equals > 0) {
+                variables.putIfAbsent(text.substring(0, equals), text.substring(equals + 1));
+            }
+        }
+        return Collections.unmodifiableMap(variables);
+    }
+
+    @Override
+    public void setEnvironmentDefault(String name, String value) {
+        try (Arena arena = Arena.ofConfined()) {
+            Core.call(setDefault, arena.allocateFrom(name).address(), arena.allocateFrom(value).address(), 0);
+        }
+    }
+
+    @Override
+    public String hostName() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment name = arena.allocate(HOST_NAME_BYTES + 1);
+            Core.call(hostName, name.address(), HOST_NAME_BYTES, 0);
+            return name.getString(0);
+        }
+    }
+
+    @Override
+    public int threadId() {
+        return (int) Core.call(threadId);
+    }
+
+    @Override
+    public void writeStdout(String text) {
+        write(writeStdout, text);
+    }
+
+    @Override
+    public void writeStderr(String text) {
+        write(writeStderr, text);
+    }
+
+    @Override
+    public void call(long function, long first, long second, long third) {
+        Core.call(MemorySegment.ofAddress(function), first, second, third);
+    }
+
+    @Override
+    public void keepSocketFromChildren(int localPort, int remotePort) {
+        Core.call(keepSocket, localPort, remotePort, 0);
+    }
+
+    private static void write(MemorySegment function, String text) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment bytes = arena.allocateFrom(text);
+            Core.call(function, bytes.address(), bytes.byteSize() - 1, 0);
+        }
+    }
+}
