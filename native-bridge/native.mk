@@ -6,6 +6,7 @@ LIB := $(DIST)/lib
 
 CORE_LIB := $(LIB)/libmocknccl.so.0
 CUDA_SONAMES := libcudart.so.13 libcudart.so.12 libcuda.so.1
+CUDA_ALIASES := $(CUDA_SONAMES:lib%=libmocknccl-%)
 CUDA_LIBS := $(addprefix $(LIB)/,$(CUDA_SONAMES))
 DIST_LIBS := $(CORE_LIB) $(CUDA_LIBS) $(addprefix $(LIB)/,libnccl.so.2 libnccl.so libcudart.so libcuda.so \
     libmocknccl-preload.so libmocknccl-clock.so)
@@ -43,11 +44,19 @@ $(LIB)/libmocknccl-clock.so: $(call objects_in,preload)
 $(CUDA_LIBS): $(LIB)/%: $(OBJ)/exports/%.o $(GENERATED)/c/%.map $(call objects_in,front) $(CORE_LIB)
 	$(LINK)
 
-# It needs the other fronts, so that a later dlopen of one finds ours loaded. Its search path is an RPATH, which unlike
-# a RUNPATH goes before an LD_LIBRARY_PATH that names NVIDIA's directory.
+# libnccl needs the other fronts, so that a later dlopen of one finds ours loaded. It asks for them through links named
+# libmocknccl-cuda*: by their own names it could get NVIDIA's from LD_LIBRARY_PATH, and the linker would warn each user
+# that runtimes 12 and 13 conflict. An empty library lends each name to the link.
 $(LIB)/libnccl.so.2: $(OBJ)/exports/libnccl.so.2.o $(CUDA_SONAMES:%=$(OBJ)/inside-libnccl/%.o) \
-        $(GENERATED)/c/libnccl.so.2.map $(call objects_in,front) $(CORE_LIB) $(CUDA_LIBS)
-	$(LINK) -Wl,--disable-new-dtags
+        $(GENERATED)/c/libnccl.so.2.map $(call objects_in,front) $(CORE_LIB) $(CUDA_ALIASES:%=$(OBJ)/%) \
+        | $(CUDA_ALIASES:%=$(LIB)/%)
+	$(LINK)
+
+$(CUDA_ALIASES:%=$(OBJ)/%):
+	$(LINK) -x c /dev/null
+
+$(CUDA_ALIASES:%=$(LIB)/%): $(LIB)/libmocknccl-%: | $(LIB)/lib%
+	ln -sf lib$* $@
 
 $(LIB)/libnccl.so $(LIB)/libmocknccl-preload.so: | $(LIB)/libnccl.so.2
 $(LIB)/libcudart.so: | $(LIB)/libcudart.so.13

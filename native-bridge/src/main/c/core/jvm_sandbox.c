@@ -67,14 +67,10 @@ static int open_until_exec(const char *path, int flags, mode_t mode) {
 
 bool jvm_sandbox(void *library) {
     static const struct import replacements[] = {
-        {"getenv", getenv_but_java},
-        {"nl_langinfo", langinfo_in_utf8},
-        {"open64", open_until_exec},
-        {"pthread_create", create_deaf_thread},
-        {"pthread_sigmask", keep_mask},
-        {"setlocale", keep_locale},
-        {"sigaction", keep_handlers},
-        {NULL, NULL},
+        {"getenv", getenv_but_java},    {"nl_langinfo", langinfo_in_utf8},
+        {"open64", open_until_exec},    {"pthread_create", create_deaf_thread},
+        {"pthread_sigmask", keep_mask}, {"setlocale", keep_locale},
+        {"sigaction", keep_handlers},   {NULL, NULL},
     };
     return elf_redirect_imports(library, replacements);
 }

@@ -41,7 +41,11 @@ final class NativeHost implements Host {
     @Override
     public void setEnvironmentDefault(String name, String value) {
         try (Arena arena = Arena.ofConfined()) {
-            Core.call(setDefault, arena.allocateFrom(name).address(), arena.allocateFrom(value).address(), 0);
+            Core.call(
+                    setDefault,
+                    arena.allocateFrom(name).address(),
+                    arena.allocateFrom(value).address(),
+                    0);
         }
     }
 

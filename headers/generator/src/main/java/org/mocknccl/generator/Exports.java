@@ -38,7 +38,8 @@ final class Exports {
 
     String source(List<Row> table) {
         List<Row> rows = table.stream()
-                .filter(row -> row.api() == api && row.onlyRuntime().orElse(major).equals(major))
+                .filter(row ->
+                        row.api() == api && row.onlyRuntime().orElse(major).equals(major))
                 .toList();
         StringBuilder text = new StringBuilder("/* " + Generator.NOTICE + " */\n");
         if (major.equals("12")) {
@@ -47,7 +48,8 @@ final class Exports {
         text.append("#define SONAME \"").append(soname()).append("\"\n#include \"front/export.h\"\n\n");
         rows.stream()
                 .flatMap(row -> row.parameters().stream())
-                .filter(parameter -> parameter.passing() != Passing.STRUCT && !parameter.type().endsWith("*"))
+                .filter(parameter -> parameter.passing() != Passing.STRUCT
+                        && !parameter.type().endsWith("*"))
                 .map(parameter -> "PASSED_AS_%s(%s);\n".formatted(parameter.passing(), parameter.type()))
                 .distinct()
                 .forEach(text::append);

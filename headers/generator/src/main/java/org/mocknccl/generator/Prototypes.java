@@ -67,6 +67,9 @@ final class Prototypes {
 
     private static String withDefault(Parameter parameter) {
         return parameter.declaration()
-                + parameter.defaultValue().map(" MOCKNCCL_DEFAULT(%s)"::formatted).orElse("");
+                + parameter
+                        .defaultValue()
+                        .map(" MOCKNCCL_DEFAULT(%s)"::formatted)
+                        .orElse("");
     }
 }

@@ -1,0 +1,68 @@
+package org.mocknccl.e2e.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** A started {@link Command}, with nothing on its stdin. Closing it kills the process and its descendants. */
+public final class Running implements AutoCloseable {
+    private final Path stdout = Files.createTempFile("mocknccl-e2e", ".out");
+    private final Path stderr = Files.createTempFile("mocknccl-e2e", ".err");
+    private final List<String> command;
+    private final Duration timeout;
+    private final Process process;
+
+    Running(ProcessBuilder builder, Duration timeout) throws IOException {
+        this.command = List.copyOf(builder.command());
+        this.timeout = timeout;
+        process = builder.redirectOutput(stdout.toFile())
+                .redirectError(stderr.toFile())
+                .start();
+        process.getOutputStream().close();
+    }
+
+    public Process process() {
+        return process;
+    }
+
+    public String stdoutSoFar() {
+        return read(stdout);
+    }
+
+    /** Fails the test, with the output, if the process outlasts its timeout. */
+    public Result await() {
+        try {
+            if (!process.waitFor(timeout)) {
+                throw new AssertionError(
+                        "%s still ran after %s%n%s%s".formatted(command, timeout, read(stdout), read(stderr)));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new AssertionError("interrupted while waiting for " + command, e);
+        }
+        return new Result(command, process.exitValue(), read(stdout), read(stderr));
+    }
+
+    @Override
+    public void close() {
+        List<ProcessHandle> descendants =
+                process.isAlive() ? process.descendants().toList() : List.of();
+        process.destroyForcibly();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+        stdout.toFile().delete();
+        stderr.toFile().delete();
+    }
+
+    private static String read(Path file) {
+        try {
+            return new String(Files.readAllBytes(file), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
