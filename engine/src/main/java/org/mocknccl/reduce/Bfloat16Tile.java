@@ -1,5 +1,7 @@
 package org.mocknccl.reduce;
 
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -13,8 +15,6 @@ final class Bfloat16Tile extends FloatTile {
     private final int[] pairs = new int[BYTES / Integer.BYTES];
     private final int[] evens = new int[pairs.length];
     private final MemorySegment storage = MemorySegment.ofArray(pairs);
-    private final MemorySegment evensBytes = MemorySegment.ofArray(evens);
-    private final MemorySegment valuesBytes = MemorySegment.ofArray(values);
 
     Bfloat16Tile() {
         super(Short.BYTES);
@@ -43,17 +43,15 @@ final class Bfloat16Tile extends FloatTile {
             evens[i] = pair << 16;
             pairs[i] = pair & UPPER_HALF;
         }
-        long halfBytes = (long) pairCount * Float.BYTES;
-        MemorySegment.copy(evensBytes, 0, valuesBytes, 0, halfBytes);
-        MemorySegment.copy(storage, 0, valuesBytes, halfBytes, halfBytes);
+        MemorySegment.copy(MemorySegment.ofArray(evens), JAVA_FLOAT, 0, values, 0, pairCount);
+        MemorySegment.copy(MemorySegment.ofArray(pairs), JAVA_FLOAT, 0, values, pairCount, pairCount);
     }
 
     @Override
     void narrow() {
         int pairCount = pairCount();
-        long halfBytes = (long) pairCount * Float.BYTES;
-        MemorySegment.copy(valuesBytes, 0, evensBytes, 0, halfBytes);
-        MemorySegment.copy(valuesBytes, halfBytes, storage, 0, halfBytes);
+        MemorySegment.copy(values, 0, MemorySegment.ofArray(evens), JAVA_FLOAT, 0, pairCount);
+        MemorySegment.copy(values, pairCount, MemorySegment.ofArray(pairs), JAVA_FLOAT, 0, pairCount);
         for (int i = 0; i < pairCount; i++) {
             pairs[i] = (roundIntoUpperHalf(pairs[i]) & UPPER_HALF) | (roundIntoUpperHalf(evens[i]) >>> 16);
         }
