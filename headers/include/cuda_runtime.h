@@ -8,6 +8,7 @@
 #else
 
 #include "cuda_runtime_api.h"
+#include "mocknccl/cudart_overloads.h"
 
 #endif
 
