@@ -66,6 +66,16 @@ extern "C" {
 }
 #endif
 
+/* A file built for per-thread streams gets the per-thread entry points, unless its flags choose. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+static inline CUresult cuGetProcAddress_v2_ptsz(const char *symbol, void **function, int cudaVersion, cuuint64_t flags,
+                                                CUdriverProcAddressQueryResult *status) {
+    cuuint64_t stream = flags & CU_GET_PROC_ADDRESS_LEGACY_STREAM ? 0 : CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+    return cuGetProcAddress_v2(symbol, function, cudaVersion, flags | stream, status);
+}
+#define cuGetProcAddress_v2 cuGetProcAddress_v2_ptsz
+#endif
+
 #endif
 
 #endif

@@ -6,6 +6,13 @@
 #include "mocknccl/nccl_config.h"
 #include "mocknccl/nccl_version.h"
 
+/* CUDA programs count on nccl.h for the narrow floating-point types. */
+#ifdef __CUDACC__
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_fp8.h>
+#endif
+
 typedef enum {
     ncclSuccess = 0,
     ncclUnhandledCudaError = 1,

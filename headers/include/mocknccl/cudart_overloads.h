@@ -65,16 +65,6 @@ static inline cudaError_t cudaLaunchKernel(Kernel *kernel, dim3 gridDim, dim3 bl
                                            size_t sharedMem = 0, cudaStream_t stream = 0) {
     return ::cudaLaunchKernel((const void *)kernel, gridDim, blockDim, args, sharedMem, stream);
 }
-
-template <class Kernel>
-static inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel) {
-    return ::cudaFuncGetAttributes(attributes, (const void *)kernel);
-}
-
-template <class Kernel>
-static inline cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute attribute, int value) {
-    return ::cudaFuncSetAttribute((const void *)kernel, attribute, value);
-}
 }
 #endif
 

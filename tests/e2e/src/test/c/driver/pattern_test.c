@@ -1,5 +1,5 @@
-#include "../pattern.h"
-#include "expect.h"
+#include "check_that.h"
+#include "pattern.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -93,13 +93,14 @@ static void test_reduction(const Pattern *pattern) {
         for (int column = 0; column < PATTERN_COLUMNS; column++) {
             reduced.bits[column] = reduce_in_random_order(pattern, inputs, column);
         }
-        EXPECT(differences(&reduced, &results) == 0, "%s depends on the order", name);
+        CHECK_THAT(differences(&reduced, &results) == 0, "%s depends on the order", name);
     }
     for (int rank = 0; rank < pattern->ranks && pattern->ranks > 1; rank++) {
-        EXPECT(differences(&inputs[rank], &results) > PATTERN_COLUMNS / 4, "%s: rank %d could do nothing", name, rank);
+        CHECK_THAT(differences(&inputs[rank], &results) > PATTERN_COLUMNS / 4, "%s: rank %d could do nothing", name,
+                   rank);
     }
     for (int rank = 1; rank < pattern->ranks && pattern->ranks < 20; rank++) {
-        EXPECT(differences(&inputs[rank], &inputs[rank - 1]) > 0, "%s: rank %d repeats its neighbour", name, rank);
+        CHECK_THAT(differences(&inputs[rank], &inputs[rank - 1]) > 0, "%s: rank %d repeats its neighbour", name, rank);
     }
 }
 
@@ -116,7 +117,7 @@ static void test_known_bits(void) {
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         const ElementType *type = &ELEMENT_TYPES[CASES[i].type];
-        EXPECT(float_bits(type, CASES[i].value) == CASES[i].bits, "%s %g", type->name, CASES[i].value);
+        CHECK_THAT(float_bits(type, CASES[i].value) == CASES[i].bits, "%s %g", type->name, CASES[i].value);
     }
 }
 
@@ -130,19 +131,19 @@ static void test_positions(const ElementType *type) {
 
     row_write(&row, 0, SPLIT, other);
     row_write(&row, SPLIT, COUNT - SPLIT, other + SPLIT * type->bytes);
-    EXPECT(memcmp(whole, other, bytes) == 0, "%s depends on the chunks", type->name);
+    CHECK_THAT(memcmp(whole, other, bytes) == 0, "%s depends on the chunks", type->name);
 
     for (size_t shift = 1; shift <= (size_t)1 << 33; shift *= 2) {
         row_write(&row, shift, COUNT, other);
-        EXPECT(memcmp(whole, other, bytes) != 0, "%s repeats after %zu elements", type->name, shift);
+        CHECK_THAT(memcmp(whole, other, bytes) != 0, "%s repeats after %zu elements", type->name, shift);
     }
 
     Row poison = row_inverted(&row);
-    EXPECT(differences(&row, &poison) == PATTERN_COLUMNS, "%s: an untouched element could pass", type->name);
+    CHECK_THAT(differences(&row, &poison) == PATTERN_COLUMNS, "%s: an untouched element could pass", type->name);
 
     pattern.seed++;
     Row repeated = pattern_inputs(&pattern, 0);
-    EXPECT(differences(&row, &repeated) > PATTERN_COLUMNS * 9 / 10, "%s: stale data could pass", type->name);
+    CHECK_THAT(differences(&row, &repeated) > PATTERN_COLUMNS * 9 / 10, "%s: stale data could pass", type->name);
 }
 
 int main(void) {
@@ -156,5 +157,4 @@ int main(void) {
             }
         }
     }
-    return failures != 0;
 }

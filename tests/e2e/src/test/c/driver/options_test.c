@@ -1,6 +1,6 @@
-#include "../launch.h"
-#include "../options.h"
-#include "expect.h"
+#include "check_that.h"
+#include "launch.h"
+#include "options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +27,9 @@ static bool parse(const char *line) {
     return options_parse(argc, argv, &options, &problem) && launch_from_environment(&launch, &problem);
 }
 
-#define GIVES(line, condition) EXPECT(parse(line) && (condition), "'%s' %s", line, problem.text)
-#define REFUSES(line, cause) EXPECT(!parse(line) && strstr(problem.text, cause), "'%s' said: %s", line, problem.text)
+#define GIVES(line, condition) CHECK_THAT(parse(line) && (condition), "'%s' %s", line, problem.text)
+#define REFUSES(line, cause)                                                                                           \
+    CHECK_THAT(!parse(line) && strstr(problem.text, cause), "'%s' said: %s", line, problem.text)
 
 static bool runs(const char *name) {
     return strcmp(options.collective->name, name) == 0;
@@ -103,5 +104,4 @@ int main(void) {
     test_flags();
     test_sizes();
     test_launch();
-    return failures != 0;
 }
