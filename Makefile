@@ -33,6 +33,8 @@ $(error JDK 25 is missing: install it, as with 'apt-get install openjdk-25-jdk-h
 endif
 endif
 export JAVA_HOME := $(JDK)
+# Debian's Maven prints an escape code on exit otherwise.
+export MAVEN_OPTS += -Djansi.noreset=true
 
 DIST_HEADERS := $(patsubst headers/%,$(DIST)/%,$(wildcard headers/include/*.h headers/include/*/*.h)) \
     $(patsubst %,$(DIST)/include/mocknccl/%_functions.h,nccl cudart cuda)
@@ -79,7 +81,7 @@ lint: $(GENERATED)/api-coverage.md
 	cmp -s $< docs/api-coverage.md || { echo "docs/api-coverage.md is stale: run 'make format'" >&2; exit 1; }
 	clang-format --dry-run --Werror $(C_SOURCES)
 	shellcheck $(SHELL_SCRIPTS)
-	$(MVN) -q -Plint spotless:check test-compile
+	$(MVN) -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Plint spotless:check test-compile
 
 format: docs/api-coverage.md
 	$(call need,clang-format,clang-format)

@@ -14,7 +14,7 @@ JAR_INPUTS := pom.xml headers/api.table $(wildcard */pom.xml) $(shell find $(wil
 $(BRIDGE_JAR): $(JAR_INPUTS)
 	$(call need,mvn,maven)
 	echo "Building the jars"
-	rm -rf $(AOT_CACHE) $(JAVA_DIR)/*.jar native-bridge/target/lib cli/target/lib
+	rm -rf $(AOT_CACHE)* $(JAVA_DIR)/*.jar native-bridge/target/lib cli/target/lib
 	mvn -B -q -Dmaven.test.skip -pl native-bridge,cli -am package
 	mkdir -p $(@D)
 	cp cli/target/lib/*.jar cli/target/mocknccl-cli.jar $(@D)
@@ -32,11 +32,11 @@ $(RUNTIME)/release: native-bridge/java.mk
 	$(RUNTIME)/bin/java -Xshare:dump >/dev/null
 	chmod -R u+w $(RUNTIME)
 
-# The cache knows the jars by size and time, so it survives mv, tar and cp -a.
 $(AOT_CACHE): $(BRIDGE_JAR) $(RUNTIME)/release $(JAVA_DIR)/jvm.options | $(CORE_LIB)
 	echo "Training the AOT cache"
 	rm -f $@
-	env -u JAVA_TOOL_OPTIONS -u JDK_JAVA_OPTIONS -u _JAVA_OPTIONS NCCL_SOCKET_IFNAME=lo $(RUNTIME)/bin/java \
+	env -u JAVA_TOOL_OPTIONS -u JDK_JAVA_OPTIONS -u _JAVA_OPTIONS LC_ALL=C.UTF-8 NCCL_SOCKET_IFNAME=lo \
+	    $(RUNTIME)/bin/java \
 	    -XX:VMOptionsFile=$(JAVA_DIR)/jvm.options -XX:AOTCacheOutput=$@ -cp "$(abspath $(BRIDGE_JAR))" \
 	    org.mocknccl.bridge.Bridge "$(abspath $(CORE_LIB))" >$(BUILD)/training.log 2>&1 && [ -f $@ ] || \
 	    { cat $(BUILD)/training.log >&2; exit 1; }

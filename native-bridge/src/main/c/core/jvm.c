@@ -1,5 +1,6 @@
 #include "jvm.h"
 
+#include "aot_cache.h"
 #include "clock.h"
 #include "elf_image.h"
 #include "engine.h"
@@ -67,10 +68,14 @@ static char *path_option(char option[OPTION_BYTES], const char *flag, const char
     return option;
 }
 
+static const char *path_in(const char *option) {
+    return strchr(option, '=') + 1;
+}
+
 static bool create(const char *lib_directory, struct jvm *jvm) {
     void *libjvm = load_sandboxed(lib_directory, "server/libjvm.so");
     if (!libjvm || !load_sandboxed(lib_directory, "libjava.so") || !load_sandboxed(lib_directory, "libnet.so") ||
-        !load_sandboxed(lib_directory, "libnio.so")) {
+        !load_sandboxed(lib_directory, "libnio.so") || !load_sandboxed(lib_directory, "libjimage.so")) {
         return false;
     }
     __typeof__(JNI_CreateJavaVM) *create_vm = dlsym(libjvm, "JNI_CreateJavaVM");
@@ -79,8 +84,6 @@ static bool create(const char *lib_directory, struct jvm *jvm) {
         engine_fail("the Java runtime in %s/mocknccl is not HotSpot", lib_directory);
         return false;
     }
-    exempt_from_clock(libjvm);
-    faults_route(fault_handler);
 
     char paths[3][OPTION_BYTES];
     JavaVMOption options[] = {
@@ -91,14 +94,20 @@ static bool create(const char *lib_directory, struct jvm *jvm) {
         {"-Dsun.java.launcher=mocknccl", NULL},
         {path_option(paths[0], "-Djava.class.path", lib_directory, BRIDGE_JAR), NULL},
         {path_option(paths[1], "-XX:VMOptionsFile", lib_directory, "mocknccl/jvm.options"), NULL},
-        {path_option(paths[2], "-XX:AOTCache", lib_directory, "mocknccl/bridge.aot"), NULL},
+        {path_option(paths[2], "-XX:AOTCache", lib_directory, AOT_CACHE), NULL},
     };
-    bool has_cache = access(strchr(paths[2], '=') + 1, R_OK) == 0;
+    if (access(path_in(paths[1]), R_OK) != 0) {
+        engine_fail("%s: %m", path_in(paths[1]));
+        return false;
+    }
+    bool has_cache = access(path_in(paths[2]), R_OK) == 0 && aot_cache_is_current(lib_directory);
     JavaVMInitArgs arguments = {
         .version = JNI_VERSION_1_8,
         .nOptions = sizeof options / sizeof *options - !has_cache,
         .options = options,
     };
+    exempt_from_clock(libjvm);
+    faults_route(fault_handler);
     creating = true;
     jint result = create_vm(&jvm->vm, (void **)&jvm->env, &arguments);
     creating = false;

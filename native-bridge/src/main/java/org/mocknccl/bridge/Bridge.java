@@ -1,5 +1,7 @@
 package org.mocknccl.bridge;
 
+import java.io.File;
+import java.lang.foreign.Arena;
 import java.security.Security;
 import java.util.Locale;
 import org.mocknccl.bridge.calls.Calls;
@@ -36,6 +38,11 @@ public final class Bridge {
     public static void main(String[] args) throws ReflectiveOperationException {
         Core.load(args[0]);
         configureJvm();
+        try (Arena arena = Arena.ofConfined()) {
+            long libDirectory =
+                    arena.allocateFrom(new File(args[0]).getParent()).address();
+            Core.call(Core.function("mocknccl_aot_cache_record"), libDirectory, 0, 0);
+        }
         Upcall.link();
         Calls.train(new NativeHost(), new NativeClock());
     }
