@@ -1,0 +1,99 @@
+package org.mocknccl.device;
+
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.status.CudaError;
+import org.mocknccl.status.CudaException;
+import org.mocknccl.topology.Hardware;
+
+/** One pretended GPU, as this process sees it. */
+public final class Device {
+    private final int ordinal;
+    private final int index;
+    private final int gpusPerNode;
+    private final Hardware hardware;
+    private final Set<Integer> enabledPeers = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable Fault broken;
+
+    /**
+     * @param ordinal its number in this process
+     * @param index its number on this machine, before {@code CUDA_VISIBLE_DEVICES}
+     */
+    Device(int ordinal, int index, int gpusPerNode, Hardware hardware) {
+        this.ordinal = ordinal;
+        this.index = index;
+        this.gpusPerNode = gpusPerNode;
+        this.hardware = hardware;
+    }
+
+    public int ordinal() {
+        return ordinal;
+    }
+
+    /** Which of the nodes that this machine stands for holds it. */
+    public int node() {
+        return index / gpusPerNode;
+    }
+
+    /** Its number within its node, which NCCL calls {@code nvmlDev}. */
+    public int gpu() {
+        return index % gpusPerNode;
+    }
+
+    public Hardware hardware() {
+        return hardware;
+    }
+
+    public long pciBusId() {
+        return hardware.pciBusId(gpu());
+    }
+
+    public UUID uuid() {
+        return hardware.uuid(index);
+    }
+
+    public boolean canAccess(Device peer) {
+        return peer.ordinal != ordinal && peer.node() == node();
+    }
+
+    public void enablePeerAccess(Device peer) {
+        if (!canAccess(peer)) {
+            throw new CudaException(
+                    peer.ordinal == ordinal ? CudaError.INVALID_DEVICE : CudaError.PEER_ACCESS_UNSUPPORTED,
+                    "device " + peer.ordinal + " is not another device of device " + ordinal + "'s node");
+        }
+        if (!enabledPeers.add(peer.ordinal)) {
+            throw new CudaException(CudaError.PEER_ACCESS_ALREADY_ENABLED, "peer access is enabled already");
+        }
+    }
+
+    public void disablePeerAccess(Device peer) {
+        if (!enabledPeers.remove(peer.ordinal)) {
+            throw new CudaException(CudaError.PEER_ACCESS_NOT_ENABLED, "peer access is not enabled");
+        }
+    }
+
+    /** Throws the error that broke the device, if one did: such errors are sticky. */
+    public void checkHealthy() {
+        Fault fault = broken;
+        if (fault != null) {
+            throw new CudaException(fault.error(), fault.cause());
+        }
+    }
+
+    synchronized Fault breakWith(CudaError error, String cause) {
+        Fault fault = broken;
+        if (fault == null) {
+            fault = new Fault(error, cause, () -> broken != null, System.nanoTime());
+            broken = fault;
+        }
+        return fault;
+    }
+
+    void reset() {
+        broken = null;
+        enabledPeers.clear();
+    }
+}

@@ -1,0 +1,25 @@
+package org.mocknccl.device;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot of a stream's work, taken anew at each record. Its state is guarded by the scheduler. */
+public final class Event {
+    final Device device;
+    final boolean timed;
+
+    /** Null until it is first recorded. */
+    @Nullable
+    Ticket ticket;
+
+    /** Set instead of the ticket when it was last recorded in a capture. */
+    @Nullable
+    Capture capture;
+
+    List<Graph.Node> nodes = List.of();
+
+    public Event(Device device, boolean timed) {
+        this.device = device;
+        this.timed = timed;
+    }
+}

@@ -1,0 +1,65 @@
+package org.mocknccl.device;
+
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.status.CudaError;
+import org.mocknccl.time.HangWatch;
+
+/** One run of a piece of {@link Work}: when it starts, and what it has to say about how it went. */
+public final class Execution {
+    private final HangWatch watch;
+    private final long startNs;
+    private final long submittedRealNs;
+    private final long startRealNs;
+    long durationNs;
+    long endRealNs;
+
+    /** That of the work before it. */
+    CudaError status = CudaError.SUCCESS;
+
+    @Nullable
+    Fault fault;
+
+    volatile boolean inProgramCode;
+
+    Execution(HangWatch watch, long startNs, long durationNs, long submittedRealNs, long startRealNs) {
+        this.submittedRealNs = submittedRealNs;
+        this.watch = watch;
+        this.startNs = startNs;
+        this.durationNs = durationNs;
+        this.startRealNs = startRealNs;
+        endRealNs = startRealNs;
+    }
+
+    /** On the program's clock. */
+    public long startNs() {
+        return startNs;
+    }
+
+    /** When it would have started if threads woke on time, so that late wake-ups do not add up along a stream. */
+    public long startRealNs() {
+        return startRealNs;
+    }
+
+    /** The real time at which it was due to end; the next piece of work counts from there. */
+    public void dueAt(long realNs) {
+        endRealNs = realNs;
+    }
+
+    /** Work that waits for peers says so here. */
+    public HangWatch watch() {
+        return watch;
+    }
+
+    public long submittedRealNs() {
+        return submittedRealNs;
+    }
+
+    /** The work was cut short, so its modelled time does not pass. */
+    public void abandon() {
+        durationNs = 0;
+    }
+
+    public void fail(Fault fault) {
+        this.fault = fault;
+    }
+}
