@@ -1,0 +1,29 @@
+package org.mocknccl.rendezvous;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import org.mocknccl.transport.Contact;
+
+/**
+ * What a rank tells the others about itself.
+ *
+ * @param node equal for ranks of one modelled node
+ * @param gpu the device's number within that node
+ * @param device the device's ordinal in its own process
+ * @param process names the host and the process id, for messages
+ */
+public record Member(Contact contact, String node, int gpu, long pciBusId, int device, String process) {
+    static Member read(DataInput in) throws IOException {
+        return new Member(Contact.read(in), in.readUTF(), in.readInt(), in.readLong(), in.readInt(), in.readUTF());
+    }
+
+    void write(DataOutput out) throws IOException {
+        contact.write(out);
+        out.writeUTF(node);
+        out.writeInt(gpu);
+        out.writeLong(pciBusId);
+        out.writeInt(device);
+        out.writeUTF(process);
+    }
+}

@@ -1,0 +1,23 @@
+package org.mocknccl.rendezvous;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import org.mocknccl.status.NcclResult;
+import org.mocknccl.transport.Message;
+
+/** The root's answer when the communicator cannot form. Every rank gets the same. */
+record Refusal(NcclResult result, String cause) implements Message {
+    static final int TAG = 2;
+
+    static Refusal read(DataInput in) throws IOException {
+        return new Refusal(NcclResult.of(in.readByte()), in.readUTF());
+    }
+
+    @Override
+    public void write(DataOutput out) throws IOException {
+        out.writeByte(TAG);
+        out.writeByte(result.code());
+        out.writeUTF(cause);
+    }
+}

@@ -1,0 +1,37 @@
+package org.mocknccl.transport;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.config.HostPort;
+
+/**
+ * How to reach a rank's {@link Endpoint}.
+ *
+ * @param address null for a rank that only its own process needs to reach
+ * @param memoryDomain equal, and not empty, for processes that may be able to share memory
+ */
+public record Contact(Key key, @Nullable HostPort address, String memoryDomain) {
+    public static Contact read(DataInput in) throws IOException {
+        return new Contact(
+                Key.read(in), in.readBoolean() ? new HostPort(in.readUTF(), in.readInt()) : null, in.readUTF());
+    }
+
+    public void write(DataOutput out) throws IOException {
+        key.write(out);
+        out.writeBoolean(address != null);
+        if (address != null) {
+            out.writeUTF(address.host());
+            out.writeInt(address.port());
+        }
+        out.writeUTF(memoryDomain);
+    }
+
+    @Nullable
+    InetSocketAddress socketAddress() {
+        return address == null ? null : new InetSocketAddress(InetAddress.ofLiteral(address.host()), address.port());
+    }
+}

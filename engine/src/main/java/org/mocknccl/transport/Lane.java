@@ -1,0 +1,40 @@
+package org.mocknccl.transport;
+
+import java.net.ProtocolException;
+
+/** The independent byte streams between two ranks. A lane holds the same amount on every path. */
+public enum Lane {
+    /** What each rank says it called. */
+    AGREEMENT,
+    /** Payloads of collectives, between neighbours only. */
+    COLLECTIVE,
+    /** Sends and receives, between any two ranks. */
+    P2P;
+
+    /** Everything in a lane is padded to this, so that no element or envelope is ever split. */
+    public static final int UNIT_BYTES = 32;
+
+    private static final Lane[] ALL = values();
+    static final int COUNT = ALL.length;
+
+    /** A power of two. A rank's P2P lanes share 8 MiB, down to 32 KiB for each. */
+    public long capacityBytes(int ranks) {
+        return switch (this) {
+            case AGREEMENT -> 2 << 10;
+            case COLLECTIVE -> 1 << 20;
+            case P2P -> Math.clamp(Long.highestOneBit((4L << 20) / ranks), 32 << 10, 1 << 20);
+        };
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    public int code() {
+        return ordinal();
+    }
+
+    public static Lane of(int code) throws ProtocolException {
+        if (code < 0 || code >= COUNT) {
+            throw new ProtocolException("lane " + code);
+        }
+        return ALL[code];
+    }
+}

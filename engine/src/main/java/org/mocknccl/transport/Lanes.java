@@ -1,0 +1,148 @@
+package org.mocknccl.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.net.ProtocolException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.memory.Doorbell;
+import org.mocknccl.memory.Region;
+
+/**
+ * The lanes between this rank and one peer, and the memory behind them. Each lane finds its own path when it is first
+ * written to: a ring that both map if there can be one, and the socket if not.
+ */
+final class Lanes {
+    private final Doorbell ownBell;
+    private final int ranks;
+    private final AtomicReferenceArray<@Nullable Outlet> outlets = new AtomicReferenceArray<>(Lane.COUNT);
+    private final AtomicReferenceArray<@Nullable Inlet> inlets = new AtomicReferenceArray<>(Lane.COUNT);
+    private final AtomicInteger wanted = new AtomicInteger();
+    private final Map<Lane, Region> offered = new EnumMap<>(Lane.class);
+    private final Set<Lane> fedBySocket = EnumSet.noneOf(Lane.class);
+    private final List<Region> regions = new ArrayList<>();
+    private @Nullable Doorbell peerBell;
+    private boolean sharingMemory;
+    private boolean released;
+
+    Lanes(Doorbell ownBell, int ranks) {
+        this.ownBell = ownBell;
+        this.ranks = ranks;
+    }
+
+    @Nullable
+    Outlet outlet(Lane lane) {
+        return outlets.get(lane.code());
+    }
+
+    @Nullable
+    Inlet inlet(Lane lane) {
+        return inlets.get(lane.code());
+    }
+
+    /** True the first time for each lane. */
+    boolean want(Lane lane) {
+        int bit = 1 << lane.code();
+        return (wanted.getAndAccumulate(bit, (a, b) -> a | b) & bit) == 0;
+    }
+
+    boolean openPeerBell(Share share) {
+        Region region = share.open(Doorbell.BYTES);
+        if (region != null && peerBell == null) {
+            peerBell = new Doorbell(region);
+        } else if (region != null) {
+            region.release();
+        }
+        return region != null;
+    }
+
+    void shareMemory(boolean possible) {
+        sharingMemory = possible;
+    }
+
+    PeerMessage.Offer offer(Lane lane, Connection connection) {
+        if (!sharingMemory) {
+            return new PeerMessage.Offer(lane, Share.NOTHING);
+        }
+        Share ring = Share.create(regionBytes(lane), connection instanceof TcpConnection);
+        offered.put(lane, requireNonNull(ring.region()));
+        return new PeerMessage.Offer(lane, ring);
+    }
+
+    synchronized PeerMessage.Answer answer(PeerMessage.Offer offer, Connection connection) {
+        Lane lane = offer.lane();
+        Doorbell bell = peerBell;
+        Region shared = bell == null ? null : offer.ring().open(regionBytes(lane));
+        if (bell != null && shared != null) {
+            regions.add(shared);
+            inlets.set(lane.code(), new Inlet(new Ring(shared), _ -> bell.ring(), 1));
+        } else if (connection instanceof TcpConnection socket) {
+            Region own = Region.reserve(regionBytes(lane));
+            regions.add(own);
+            fedBySocket.add(lane);
+            // Only a sender on the P2P lane ever needs to know that its last byte has been read.
+            long tellEveryBytes = lane == Lane.P2P ? 1 : lane.capacityBytes(ranks) / 4;
+            inlets.set(lane.code(), new Inlet(new Ring(own), total -> socket.sendCredit(lane, total), tellEveryBytes));
+        }
+        return new PeerMessage.Answer(lane, shared != null);
+    }
+
+    void open(PeerMessage.Answer answer, Connection connection) {
+        Lane lane = answer.lane();
+        Region ring = offered.remove(lane);
+        if (ring != null && answer.ringTaken()) {
+            regions.add(ring);
+            outlets.set(lane.code(), new RingOutlet(new Ring(ring), requireNonNull(peerBell)));
+        } else {
+            if (ring != null) {
+                ring.release();
+            }
+            if (connection instanceof TcpConnection socket) {
+                outlets.set(lane.code(), new TcpOutlet(socket, lane, lane.capacityBytes(ranks), ownBell));
+            }
+        }
+        ownBell.ring();
+    }
+
+    /** On the event loop. */
+    synchronized void fill(Lane lane, MemorySegment bytes) throws ProtocolException {
+        if (!fedBySocket.contains(lane)) {
+            throw new ProtocolException("payload on a lane that is not open");
+        }
+        if (!released) {
+            requireNonNull(inlet(lane)).fill(bytes);
+            ownBell.ring();
+        }
+    }
+
+    /** On the event loop. */
+    void credit(Lane lane, long consumedBytes) throws ProtocolException {
+        if (!(outlet(lane) instanceof TcpOutlet outlet)) {
+            throw new ProtocolException("a credit on a lane that is not open");
+        }
+        outlet.credit(consumedBytes);
+    }
+
+    synchronized void release() {
+        released = true;
+        regions.addAll(offered.values());
+        regions.forEach(Region::release);
+        regions.clear();
+        offered.clear();
+        if (peerBell != null) {
+            peerBell.close();
+        }
+    }
+
+    private long regionBytes(Lane lane) {
+        return Ring.regionBytes(lane.capacityBytes(ranks));
+    }
+}

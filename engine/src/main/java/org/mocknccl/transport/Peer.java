@@ -1,0 +1,323 @@
+package org.mocknccl.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.DataInput;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.ProtocolException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Another rank as one {@link Endpoint} sees it: the two connections, the lanes over them, and whether it is still
+ * there. The public methods are for any thread; the rest runs on the switchboard's.
+ */
+public final class Peer {
+    /**
+     * News of a departure is held back this long. A rank that leaves because of a failure is usually overtaken by the
+     * failure's true cause, and ranks that abort one after another should not blame each other.
+     */
+    private static final long DEPARTURE_DELAY_NS = 500_000_000;
+
+    private static final long REDIAL_DELAY_NS = 100_000_000;
+
+    private final Endpoint endpoint;
+    private final int rank;
+    private final Lanes lanes;
+    private final AtomicBoolean dialled = new AtomicBoolean();
+    private final CompletableFuture<@Nullable Void> settled = new CompletableFuture<>();
+    private @Nullable Connection outbound;
+    private @Nullable Connection inbound;
+    private volatile boolean welcomed;
+    private volatile boolean unreachable;
+    private @Nullable String goodbye;
+    private boolean greeted;
+    private volatile boolean inboundOpen;
+    private volatile @Nullable String loss;
+
+    Peer(Endpoint endpoint, int rank) {
+        this.endpoint = endpoint;
+        this.rank = rank;
+        lanes = new Lanes(endpoint.bell(), endpoint.membership().contacts().size());
+    }
+
+    public int rank() {
+        return rank;
+    }
+
+    /** Null until the lane is open; the first call sets about that, and the bell rings when it is done. */
+    public @Nullable Outlet outlet(Lane lane) {
+        Outlet outlet = lanes.outlet(lane);
+        if (outlet == null && lanes.want(lane)) {
+            var _ = connect().thenRun(() -> endpoint.switchboard.execute(() -> offer(lane)));
+        }
+        return outlet;
+    }
+
+    /** Null until the peer has opened the lane. The first call dials it, in order to learn if it leaves instead. */
+    public @Nullable Inlet inlet(Lane lane) {
+        Inlet inlet = lanes.inlet(lane);
+        if (inlet == null) {
+            var _ = connect();
+        }
+        return inlet;
+    }
+
+    /** What this rank has put into the lane, and has taken out of it. Safe on the switchboard's thread only. */
+    public long writtenBytes(Lane lane) {
+        Outlet outlet = lanes.outlet(lane);
+        return outlet == null ? 0 : outlet.writtenBytes();
+    }
+
+    public long consumedBytes(Lane lane) {
+        Inlet inlet = lanes.inlet(lane);
+        return inlet == null ? 0 : inlet.consumedBytes();
+    }
+
+    /** Says what became of the peer, once it will read no more. */
+    public @Nullable String lossForWriting() {
+        return loss;
+    }
+
+    /** The same, once all that the peer ever wrote has arrived. Ask this before looking at the inlet. */
+    public @Nullable String lossForReading() {
+        String known = loss;
+        return inboundOpen ? null : known;
+    }
+
+    public boolean hasAnswered() {
+        return welcomed;
+    }
+
+    /** Whether it could not be dialled and never dialled this rank either, as opposed to having come and gone. */
+    public boolean isUnreachable() {
+        return unreachable;
+    }
+
+    /** Completes when the peer has answered or is lost. */
+    CompletableFuture<?> connect() {
+        if (!dialled.get() && dialled.compareAndSet(false, true)) {
+            long deadlineRealNs = System.nanoTime() + endpoint.dialTimeoutNs;
+            endpoint.switchboard.execute(() -> dial(deadlineRealNs));
+        }
+        return settled;
+    }
+
+    void tellNow(Message message) {
+        Connection connection = welcomed && outbound != null ? outbound : inbound;
+        if (connection != null && !endpoint.hasLeft()) {
+            connection.send(message);
+        }
+    }
+
+    void release() {
+        lanes.release();
+    }
+
+    private Contact contact() {
+        return endpoint.membership().contacts().get(rank);
+    }
+
+    private void dial(long deadlineRealNs) {
+        if (endpoint.hasLeft()) {
+            settled.complete(null);
+            return;
+        }
+        var _ = endpoint.switchboard
+                .dial(contact().socketAddress(), contact().key(), new Outbound())
+                .whenComplete((_, error) -> {
+                    if (error instanceof DialFailure failure) {
+                        endpoint.switchboard.execute(() -> dialFailed(failure, deadlineRealNs));
+                    }
+                });
+    }
+
+    private void dialFailed(DialFailure failure, long deadlineRealNs) {
+        if (failure.kind() == DialFailure.Kind.UNREACHABLE && System.nanoTime() - deadlineRealNs < 0) {
+            var _ = endpoint.switchboard.schedule(() -> dial(deadlineRealNs), REDIAL_DELAY_NS);
+        } else if (failure.kind() == DialFailure.Kind.UNKNOWN_SERVICE) {
+            depart("has left the communicator");
+        } else {
+            unreachable = !greeted;
+            depart("cannot be reached at " + contact().address() + ": " + failure.text());
+        }
+    }
+
+    private void depart(String reason) {
+        var _ = endpoint.switchboard.schedule(() -> lose(goodbye != null ? goodbye : reason), DEPARTURE_DELAY_NS);
+    }
+
+    private void lose(String cause) {
+        if (loss == null) {
+            loss = cause;
+            settled.complete(null);
+            endpoint.bell().ring();
+        }
+    }
+
+    private void offer(Lane lane) {
+        if (outbound != null && welcomed && !endpoint.hasLeft()) {
+            outbound.send(lanes.offer(lane, outbound));
+        }
+    }
+
+    private void handle(Connection connection, Message message) {
+        if (message instanceof PeerMessage.Goodbye(String reason)) {
+            goodbye = reason;
+            connection.close();
+        } else if (!endpoint.hasLeft()) {
+            switch (message) {
+                case PeerMessage.Hello hello -> {
+                    inbound = connection;
+                    inboundOpen = true;
+                    greeted = true;
+                    connection.send(
+                            new PeerMessage.Welcome(openBell(connection, hello.bell()) ? ownBell() : Share.NOTHING));
+                }
+                case PeerMessage.Welcome welcome -> {
+                    lanes.shareMemory(openBell(connection, welcome.bell()));
+                    welcomed = true;
+                    settled.complete(null);
+                }
+                case PeerMessage.Offer offer -> connection.send(lanes.answer(offer, connection));
+                case PeerMessage.Answer answer -> lanes.open(answer, connection);
+                default -> endpoint.membership().owner().onMessage(rank, message);
+            }
+        }
+    }
+
+    private Share ownBell() {
+        return endpoint.membership().bellShare();
+    }
+
+    private boolean openBell(Connection connection, Share bell) {
+        return (connection instanceof LocalConnection || endpoint.mayShareWith(contact())) && lanes.openPeerBell(bell);
+    }
+
+    private void hungUp(Connection connection) {
+        if (connection.equals(inbound)) {
+            inbound = null;
+            inboundOpen = false;
+            endpoint.bell().ring();
+        } else {
+            outbound = null;
+        }
+        if (goodbye != null || endpoint.hasLeft()) {
+            settled.complete(null);
+            if (outbound == null && !endpoint.hasLeft()) {
+                depart(requireNonNull(goodbye));
+            }
+        } else if (loss == null) {
+            lose("is gone: its process died or its connection broke");
+            endpoint.membership().owner().onDeath(rank);
+        }
+    }
+
+    abstract static class Side implements TcpConnection.DataReceiver {
+        final Endpoint endpoint;
+
+        Side(Endpoint endpoint) {
+            this.endpoint = endpoint;
+        }
+
+        @Override
+        public Message read(int tag, DataInput in) throws IOException {
+            return tag < PeerMessage.FIRST_FREE_TAG ? PeerMessage.read(tag, in) : endpoint.ownerMessages.read(tag, in);
+        }
+    }
+
+    /** The connection that this rank dialled: it carries payloads out and credits back. */
+    private final class Outbound extends Side {
+        Outbound() {
+            super(Peer.this.endpoint);
+        }
+
+        @Override
+        public void onOpen(Connection connection) {
+            outbound = connection;
+            connection.send(new PeerMessage.Hello(endpoint.membership().rank(), ownBell()));
+            endpoint.opened(connection);
+        }
+
+        @Override
+        public void onMessage(Connection connection, Message message) {
+            handle(connection, message);
+        }
+
+        @Override
+        public void onData(Lane lane, MemorySegment bytes) throws ProtocolException {
+            throw new ProtocolException("payload against the direction of the connection");
+        }
+
+        @Override
+        public void onCredit(Lane lane, long consumedBytes) throws ProtocolException {
+            lanes.credit(lane, consumedBytes);
+        }
+
+        @Override
+        public void onClose(Connection connection) {
+            hungUp(connection);
+            endpoint.closed(connection);
+        }
+    }
+
+    /** A connection that a peer dialled. Its hello says which. */
+    static final class Inbound extends Side {
+        private volatile @Nullable Peer peer;
+
+        Inbound(Endpoint endpoint) {
+            super(endpoint);
+        }
+
+        @Override
+        public void onOpen(Connection connection) {
+            endpoint.opened(connection);
+        }
+
+        @Override
+        public void onMessage(Connection connection, Message message) {
+            endpoint.whenStarted(() -> {
+                if (peer == null && message instanceof PeerMessage.Hello hello && isPeer(hello.rank())) {
+                    peer = endpoint.peer(hello.rank());
+                }
+                Peer known = peer;
+                if (known == null) {
+                    connection.close();
+                } else {
+                    known.handle(connection, message);
+                }
+            });
+        }
+
+        private boolean isPeer(int rank) {
+            return rank >= 0 && rank < endpoint.membership().contacts().size() && !endpoint.hasLeft();
+        }
+
+        @Override
+        public void onData(Lane lane, MemorySegment bytes) throws ProtocolException {
+            Peer known = peer;
+            if (known == null) {
+                throw new ProtocolException("payload before hello");
+            }
+            known.lanes.fill(lane, bytes);
+        }
+
+        @Override
+        public void onCredit(Lane lane, long consumedBytes) throws ProtocolException {
+            throw new ProtocolException("a credit against the direction of the connection");
+        }
+
+        @Override
+        public void onClose(Connection connection) {
+            endpoint.whenStarted(() -> {
+                Peer known = peer;
+                if (known != null) {
+                    known.hungUp(connection);
+                }
+            });
+            endpoint.closed(connection);
+        }
+    }
+}

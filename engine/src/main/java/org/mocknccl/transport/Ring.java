@@ -1,0 +1,81 @@
+package org.mocknccl.transport;
+
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+import org.mocknccl.memory.AddressSpace;
+import org.mocknccl.memory.Region;
+
+/**
+ * A bounded byte queue with one writer and one reader, who may be in different processes.
+ *
+ * <pre>
+ *  0 cookie | 64 bytes written | 128 bytes consumed | 192 data
+ * </pre>
+ *
+ * Each end only ever touches the ring and its own buffers. That costs a copy within a process, but a rank can abort and
+ * free its buffers at any moment without asking its peers.
+ */
+final class Ring {
+    private static final long HEADER_BYTES = 192;
+    private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
+
+    private final long written;
+    private final long consumed;
+    private final long data;
+    private final long capacityBytes;
+
+    Ring(Region region) {
+        written = region.address() + 64;
+        consumed = region.address() + 128;
+        data = region.address() + HEADER_BYTES;
+        capacityBytes = region.bytes() - HEADER_BYTES;
+    }
+
+    static long regionBytes(long capacityBytes) {
+        return HEADER_BYTES + capacityBytes;
+    }
+
+    long capacityBytes() {
+        return capacityBytes;
+    }
+
+    long writtenBytes() {
+        return (long) LONG.getVolatile(AddressSpace.ALL, written);
+    }
+
+    long consumedBytes() {
+        return (long) LONG.getVolatile(AddressSpace.ALL, consumed);
+    }
+
+    /** Free bytes in one piece from {@link #writeAddress}. */
+    long writableBytes() {
+        long position = writtenBytes();
+        return Math.min(capacityBytes - (position - consumedBytes()), untilWrap(position));
+    }
+
+    long writeAddress() {
+        return data + (writtenBytes() & (capacityBytes - 1));
+    }
+
+    void commit(long bytes) {
+        LONG.setVolatile(AddressSpace.ALL, written, writtenBytes() + bytes);
+    }
+
+    /** Waiting bytes in one piece from {@link #readAddress}, in whole units. */
+    long readableBytes() {
+        long position = consumedBytes();
+        return Math.min(writtenBytes() - position, untilWrap(position)) & -Lane.UNIT_BYTES;
+    }
+
+    long readAddress() {
+        return data + (consumedBytes() & (capacityBytes - 1));
+    }
+
+    void consume(long bytes) {
+        LONG.setVolatile(AddressSpace.ALL, consumed, consumedBytes() + bytes);
+    }
+
+    private long untilWrap(long position) {
+        return capacityBytes - (position & (capacityBytes - 1));
+    }
+}

@@ -1,0 +1,37 @@
+package org.mocknccl.transport;
+
+import org.mocknccl.memory.Doorbell;
+
+/** An outlet into memory that the peer reads directly. */
+record RingOutlet(Ring ring, Doorbell peerBell) implements Outlet {
+    @Override
+    public long writableBytes() {
+        return ring.writableBytes();
+    }
+
+    @Override
+    public long claim(long bytes) {
+        return ring.writeAddress();
+    }
+
+    @Override
+    public void commit(long bytes) {
+        ring.commit(bytes);
+        peerBell.ring();
+    }
+
+    @Override
+    public long writtenBytes() {
+        return ring.writtenBytes();
+    }
+
+    @Override
+    public long consumedBytes() {
+        return ring.consumedBytes();
+    }
+
+    @Override
+    public boolean isFlushed() {
+        return true;
+    }
+}

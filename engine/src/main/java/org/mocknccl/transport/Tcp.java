@@ -1,0 +1,163 @@
+package org.mocknccl.transport;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioChannelOption;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import jdk.net.ExtendedSocketOptions;
+import org.mocknccl.host.Host;
+import org.mocknccl.host.Threads;
+
+/** Netty: one event loop for all of the process's sockets. Construct it on an engine thread. */
+final class Tcp implements AutoCloseable {
+    private static final int CONNECT_TIMEOUT_MS = 5_000;
+
+    /** Connections that have proved nothing yet are limited in number and time, so they cannot use up descriptors. */
+    private static final int MAX_STRANGERS = 128;
+
+    private static final long STRANGER_TIMEOUT_S = 30;
+
+    /** One arena of 1 MiB chunks and no thread caches: the default would size itself for a server. */
+    static final ByteBufAllocator ALLOCATOR = new PooledByteBufAllocator(true, 0, 1, 8192, 7, 0, 0, false);
+
+    private final Switchboard switchboard;
+    private final Host host;
+    private final EventLoopGroup loop =
+            new MultiThreadIoEventLoopGroup(1, Threads.factory("tcp"), NioIoHandler.newFactory());
+    private final SequencedSet<Channel> strangers = new LinkedHashSet<>();
+
+    Tcp(Switchboard switchboard, Host host) {
+        this.switchboard = switchboard;
+        this.host = host;
+        loop.execute(() -> {});
+    }
+
+    Switchboard.Listener listen(InetSocketAddress local) throws IOException {
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loop)
+                .channel(NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .option(ChannelOption.ALLOCATOR, ALLOCATOR)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        configure(channel);
+                        admit(channel);
+                    }
+                })
+                .bind(local)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(bound.cause().getMessage(), bound.cause());
+        }
+        int port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+        host.keepSocketFromChildren(port, 0);
+        return new Switchboard.Listener() {
+            @Override
+            public int port() {
+                return port;
+            }
+
+            @Override
+            public void close() {
+                var _ = bound.channel().close().awaitUninterruptibly();
+                // The socket really closes at the selector's next turn, which a scheduled task has to wait for.
+                var _ = loop.schedule(() -> {}, 1, TimeUnit.MILLISECONDS).awaitUninterruptibly();
+            }
+        };
+    }
+
+    CompletableFuture<Connection> dial(InetSocketAddress remote, Key key, Receiver receiver) {
+        var result = new CompletableFuture<Connection>();
+        var _ = new Bootstrap()
+                .group(loop)
+                .channel(NioSocketChannel.class)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
+                .disableResolver()
+                .handler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        configure(channel);
+                        channel.pipeline().addLast(new Handshake.Client(key, result, () -> open(channel, receiver)));
+                    }
+                })
+                .connect(remote)
+                .addListener(connected -> {
+                    if (!connected.isSuccess()) {
+                        result.completeExceptionally(failure(connected.cause()));
+                    }
+                });
+        return result;
+    }
+
+    private static DialFailure failure(Throwable cause) {
+        boolean refused =
+                cause instanceof ConnectException && !(cause instanceof io.netty.channel.ConnectTimeoutException);
+        return refused
+                ? new DialFailure(DialFailure.Kind.REFUSED, "nothing listens there")
+                : new DialFailure(DialFailure.Kind.UNREACHABLE, String.valueOf(cause.getMessage()));
+    }
+
+    private void admit(SocketChannel channel) {
+        if (strangers.size() >= MAX_STRANGERS) {
+            var _ = strangers.removeFirst().close();
+        }
+        strangers.add(channel);
+        Future<?> deadline =
+                channel.eventLoop().schedule((Runnable) channel::close, STRANGER_TIMEOUT_S, TimeUnit.SECONDS);
+        Runnable known = () -> {
+            deadline.cancel(false);
+            strangers.remove(channel);
+        };
+        var _ = channel.closeFuture().addListener(_ -> known.run());
+        channel.pipeline().addLast(new Handshake.Server(switchboard, receiver -> {
+            known.run();
+            open(channel, receiver);
+        }));
+    }
+
+    private Connection open(SocketChannel channel, Receiver receiver) {
+        host.keepSocketFromChildren(
+                channel.localAddress().getPort(), channel.remoteAddress().getPort());
+        return new TcpConnection(channel, switchboard, receiver).install();
+    }
+
+    private static void configure(SocketChannel channel) {
+        var config = channel.config();
+        config.setAllocator(ALLOCATOR);
+        config.setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 2048, TcpConnection.MAX_DATA_BYTES));
+        config.setTcpNoDelay(true);
+        // A failed write must not discard what the peer sent before it left.
+        config.setAutoClose(false);
+        // Finds a host that vanished. The kernel of a peer that is merely stopped or slow goes on answering.
+        config.setKeepAlive(true);
+        config.setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), 2);
+        config.setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPINTERVAL), 1);
+        config.setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPCOUNT), 8);
+    }
+
+    @Override
+    public void close() {
+        var _ = loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+}
