@@ -1,0 +1,64 @@
+package org.mocknccl.collective;
+
+import org.mocknccl.status.NcclException;
+import org.mocknccl.transport.Inlet;
+import org.mocknccl.transport.Lane;
+import org.mocknccl.transport.Outlet;
+
+/** The exchange of {@link Signature}s, by which ranks meet and find out that they disagree. */
+final class Envelopes {
+    private Envelopes() {}
+
+    /**
+     * A dissemination barrier. A rank only speaks in a round once it has agreed with all that it heard before, so
+     * whoever gets through knows that every rank made the same call.
+     */
+    static Task agree(Signature call, Team team) {
+        int ranks = team.ranks();
+        int rounds = Integer.SIZE - Integer.numberOfLeadingZeros(ranks - 1);
+        return Task.inOrder(2 * rounds, step -> {
+            int distance = 1 << (step / 2);
+            return step % 2 == 0
+                    ? send(call, (team.rank() + distance) % ranks, Lane.AGREEMENT)
+                    : expect(call, (team.rank() - distance + ranks) % ranks, Lane.AGREEMENT, step == 2 * rounds - 1);
+        });
+    }
+
+    static Task send(Signature call, int peer, Lane lane) {
+        return wires -> {
+            Outlet outlet = wires.writable(peer, lane);
+            if (outlet != null) {
+                call.write(outlet.claim(Lane.UNIT_BYTES));
+                wires.commit(outlet, Lane.UNIT_BYTES);
+            }
+            return outlet != null;
+        };
+    }
+
+    /** @param last whether hearing from this peer means that the operation has begun */
+    static Task expect(Signature call, int peer, Lane lane, boolean last) {
+        return wires -> {
+            Inlet inlet = wires.readable(peer, lane);
+            if (inlet == null) {
+                return false;
+            }
+            Signature theirs = Signature.read(inlet.address());
+            if (!call.fits(theirs)) {
+                throw disagreement(wires.team(), call, peer, theirs);
+            }
+            wires.consume(inlet, Lane.UNIT_BYTES);
+            if (last) {
+                wires.meet();
+            }
+            return true;
+        };
+    }
+
+    /** The lower rank comes first, so that both ends word it alike. */
+    private static NcclException disagreement(Team team, Signature own, int peer, Signature theirs) {
+        String here = team.name(team.rank()) + " called " + own;
+        String there = team.name(peer) + " called " + theirs;
+        return NcclException.invalidUsage(
+                "ranks disagree: " + (team.rank() < peer ? here + ", but " + there : there + ", but " + here));
+    }
+}

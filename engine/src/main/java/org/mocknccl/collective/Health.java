@@ -1,0 +1,101 @@
+package org.mocknccl.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.device.Fault;
+import org.mocknccl.status.CudaError;
+import org.mocknccl.status.NcclException;
+import org.mocknccl.status.NcclResult;
+import org.mocknccl.transport.Endpoint;
+
+/** Whether a rank of a communicator can go on: it may fail, and the program may stop it. Any thread may use it. */
+public final class Health {
+    /** How long a query hides failed work from a program that also polls {@code ncclCommGetAsyncError}. */
+    private static final long POLL_GRACE_NS = 2_000_000_000L;
+
+    private final Team team;
+    private final Endpoint endpoint;
+    private final Reporter reporter;
+    private final boolean hangOnError;
+    private volatile Notice.@Nullable Failure failure;
+    private volatile @Nullable Fault fault;
+    private volatile @Nullable NcclException asyncError;
+    private volatile boolean stopped;
+    private volatile long stoppedRealNs;
+
+    Health(Team team, Endpoint endpoint, Reporter reporter, boolean hangOnError) {
+        this.team = team;
+        this.endpoint = endpoint;
+        this.reporter = reporter;
+        this.hangOnError = hangOnError;
+    }
+
+    /** What {@code ncclCommGetAsyncError} reports, if anything. */
+    public @Nullable NcclException asyncError() {
+        return asyncError;
+    }
+
+    public boolean hasFailed() {
+        return failure != null;
+    }
+
+    public boolean isStopped() {
+        return stopped;
+    }
+
+    /** The program gives up the rank's work, so its streams complete without an error, as they do after an abort. */
+    synchronized void stop() {
+        if (!stopped) {
+            stoppedRealNs = System.nanoTime();
+            stopped = true;
+            asyncError = null;
+            endpoint.bell().ring();
+        }
+    }
+
+    boolean wasStoppedBefore(long realNs) {
+        return stopped && stoppedRealNs - realNs < 0;
+    }
+
+    /** The first failure counts, and is passed on to all. */
+    synchronized void fail(NcclResult result, String cause, int deadRank) {
+        if (failure != null || stopped) {
+            return;
+        }
+        // For the peers, one rank's bad buffer or broken system is a remote error.
+        NcclResult theirs = result == NcclResult.INVALID_USAGE ? result : NcclResult.REMOTE_ERROR;
+        var notice = new Notice.Failure(theirs, cause, deadRank);
+        endpoint.tellAll(notice);
+        String text = cause + " [" + team.label() + "]";
+        reporter.explain(text);
+        CudaError error =
+                result == NcclResult.UNHANDLED_CUDA_ERROR ? CudaError.ILLEGAL_ADDRESS : CudaError.LAUNCH_FAILURE;
+        fault = new Fault(error, text, () -> !stopped, System.nanoTime() + POLL_GRACE_NS);
+        if (!hangOnError) {
+            raise(new NcclException(result, text));
+        }
+        failure = notice;
+        endpoint.bell().ring();
+    }
+
+    /** What waits on failed work report. */
+    Fault fault() {
+        return requireNonNull(fault);
+    }
+
+    /** With {@code ON_ERROR=hang}: work is stuck on the failure, and real NCCL would by now report it, or not. */
+    synchronized void stuckFor(long waitedNs) {
+        int deadRank = requireNonNull(failure).deadRank();
+        Reporter.Detection detection =
+                deadRank < 0 || asyncError != null || stopped ? null : reporter.detection(deadRank);
+        if (detection != null && waitedNs >= detection.afterNs()) {
+            raise(NcclException.remoteError(detection.warning()));
+        }
+    }
+
+    private void raise(NcclException error) {
+        reporter.warn(error);
+        asyncError = error;
+    }
+}

@@ -1,0 +1,189 @@
+package org.mocknccl.collective;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.device.Execution;
+import org.mocknccl.device.Sequence;
+import org.mocknccl.device.Work;
+import org.mocknccl.memory.Allocations;
+import org.mocknccl.memory.Doorbell;
+import org.mocknccl.status.CudaError;
+import org.mocknccl.status.CudaException;
+import org.mocknccl.status.NcclException;
+import org.mocknccl.status.NcclResult;
+import org.mocknccl.time.HangWatch;
+
+/**
+ * The calls of one group on one rank of one communicator, as work on a stream. Its collectives run in order, beside its
+ * sends and receives. It lasts its modelled time, up to the sleep cap, or as long as moving the data takes.
+ */
+final class Launch implements Work {
+    private static final long TICK_NS = 100_000_000;
+
+    /** After a failure elsewhere, a launch whose peers have already done their part may still finish. */
+    private static final long LINGER_NS = 200_000_000;
+
+    /** Meeting and waking take the simulator up to about this long. A longer delay is the peers' own, and counts. */
+    private static final long OWN_DELAY_NS = 500_000;
+
+    /** What a sleep overshoots by. The wall clock spins through it; otherwise the next launch makes up for it. */
+    private static final long SLEEP_SLACK_NS = 100_000;
+
+    private final LocalRank rank;
+    private final List<Call> calls;
+    private final List<Call> collectives = new ArrayList<>();
+    private final @Nullable Transfers transfers;
+    private final long modelledNs;
+
+    Launch(LocalRank rank, List<Call> calls, long modelledNs) {
+        this.rank = rank;
+        this.calls = calls;
+        this.modelledNs = modelledNs;
+        var pointToPoint = new ArrayList<Call>();
+        for (Call call : calls) {
+            (call.isPointToPoint() ? pointToPoint : collectives).add(call);
+        }
+        transfers = pointToPoint.isEmpty() ? null : new Transfers(pointToPoint, rank.team());
+    }
+
+    LocalRank rank() {
+        return rank;
+    }
+
+    @Override
+    public long modelledNs() {
+        return modelledNs;
+    }
+
+    @Override
+    public Sequence sequence() {
+        return rank.launches();
+    }
+
+    @Override
+    public void run(Execution execution) {
+        Health health = rank.health();
+        if (health.wasStoppedBefore(execution.submittedRealNs())) {
+            throw new CudaException(
+                    CudaError.LAUNCH_FAILURE,
+                    "a graph holds " + calls.getFirst().signature()
+                            + " on a communicator that has been destroyed or aborted");
+        }
+        synchronized (rank.running) {
+            if (!health.isStopped() && !health.hasFailed() && perform(execution)) {
+                return;
+            }
+            while (rank.settings.hangOnError() && !health.isStopped()) {
+                int rings = rank.endpoint.bell().rings();
+                health.stuckFor(execution.watch().stillWaiting());
+                rank.endpoint.bell().sleep(rings, TICK_NS);
+            }
+        }
+        execution.abandon();
+        if (!health.isStopped()) {
+            execution.fail(health.fault());
+        }
+    }
+
+    /** False if the rank failed or was stopped. */
+    private boolean perform(Execution execution) {
+        Team team = rank.team();
+        var wires = new Wires(rank.endpoint, team);
+        try (Allocations.Pins pins = rank.allocations.pins()) {
+            if (rank.settings.dataOn()) {
+                calls.forEach(call -> call.pin(pins, team.rank(), team.ranks()));
+            }
+            if (!drive(plan(), wires, execution.watch())) {
+                return false;
+            }
+            pace(execution, wires);
+            return true;
+        } catch (Wires.PeerLost lost) {
+            rank.health().fail(NcclResult.REMOTE_ERROR, String.valueOf(lost.getMessage()), lost.peer);
+        } catch (NcclException e) {
+            rank.health().fail(e.result(), e.text(), -1);
+        } catch (RuntimeException | Error e) {
+            rank.health().fail(NcclResult.INTERNAL_ERROR, "internal error on rank " + team.rank() + ": " + e, -1);
+        } finally {
+            rank.stalls.clear();
+        }
+        return false;
+    }
+
+    private Task plan() {
+        boolean dataOn = rank.settings.dataOn();
+        Task inOrder = Task.inOrder(collectives.size(), index -> {
+            Call call = collectives.get(index);
+            Task agreement = Envelopes.agree(call.signature(), rank.team());
+            return Task.of(call.signature(), dataOn ? Task.inOrder(agreement, Chain.of(call, rank.team())) : agreement);
+        });
+        if (transfers == null) {
+            return inOrder;
+        }
+        List<Task> tasks = transfers.tasks(dataOn);
+        tasks.add(inOrder);
+        return Task.together(tasks);
+    }
+
+    private boolean drive(Task task, Wires wires, HangWatch watch) {
+        Doorbell bell = rank.endpoint.bell();
+        boolean finished = false;
+        long waitedNs = 0;
+        while (true) {
+            int rings = bell.rings();
+            if (rank.health().isStopped()) {
+                return false;
+            }
+            List<Wait> waits = waitedNs >= Stalls.STALLED_NS ? new ArrayList<>() : null;
+            wires.beginPass(waits);
+            finished = finished || task.advance(wires);
+            if (finished && wires.isFlushed()) {
+                watch.close();
+                return true;
+            }
+            if (wires.moved()) {
+                waitedNs = 0;
+                watch.close();
+                rank.stalls.clear();
+                continue;
+            }
+            waitedNs = watch.stillWaiting();
+            if (rank.health().hasFailed() && waitedNs >= LINGER_NS) {
+                return false;
+            }
+            if (waits != null) {
+                rank.stalls.stalled(waits, waitedNs);
+            }
+            bell.await(rings, TICK_NS);
+        }
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck")
+    private void pace(Execution execution, Wires wires) {
+        rank.stalls.clear();
+        long startRealNs = Math.max(execution.startRealNs(), wires.metRealNs(execution.startRealNs()) - OWN_DELAY_NS);
+        long dueRealNs = startRealNs + Math.min(modelledNs, rank.settings.maxSleepNs());
+        Doorbell bell = rank.endpoint.bell();
+        long leftNs;
+        while (true) {
+            int rings = bell.rings();
+            leftNs = dueRealNs - System.nanoTime();
+            if (leftNs <= 0 || rank.health().isStopped()) {
+                break;
+            }
+            if (leftNs > SLEEP_SLACK_NS) {
+                bell.sleep(rings, rank.settings.wallClock() ? leftNs - SLEEP_SLACK_NS : leftNs);
+            } else if (rank.settings.wallClock()) {
+                Thread.yield();
+            } else {
+                break;
+            }
+        }
+        if (rank.health().isStopped()) {
+            execution.abandon();
+        } else {
+            execution.dueAt(dueRealNs + Math.max(0, -leftNs - OWN_DELAY_NS));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package org.mocknccl.collective;
+
+import java.util.List;
+import java.util.concurrent.Future;
+import org.mocknccl.config.Settings;
+import org.mocknccl.device.Sequence;
+import org.mocknccl.device.Work;
+import org.mocknccl.memory.Allocations;
+import org.mocknccl.status.NcclResult;
+import org.mocknccl.transport.Endpoint;
+import org.mocknccl.transport.Message;
+import org.mocknccl.transport.Switchboard;
+
+/** One rank of a communicator that has formed: it makes launches, and hears from its peers. */
+public final class LocalRank implements Endpoint.Owner {
+    /** A process may end without a goodbye when its work is done. Its peers get this long to finish theirs. */
+    private static final long DEATH_DELAY_NS = 700_000_000;
+
+    final Endpoint endpoint;
+    final Settings settings;
+    final Allocations allocations;
+    final Stalls stalls;
+
+    /** Held by the launch that is using the endpoint's memory. */
+    final Object running = new Object();
+
+    private final Team team;
+    private final Switchboard switchboard;
+    private final Health health;
+    private final Sequence launches = new Sequence();
+    private final GrowIds growIds;
+
+    public LocalRank(
+            Team team,
+            Endpoint endpoint,
+            Switchboard switchboard,
+            Settings settings,
+            Allocations allocations,
+            Reporter reporter) {
+        this.team = team;
+        this.endpoint = endpoint;
+        this.switchboard = switchboard;
+        this.settings = settings;
+        this.allocations = allocations;
+        growIds = new GrowIds(endpoint);
+        health = new Health(team, endpoint, reporter, settings.hangOnError());
+        stalls = new Stalls(team, endpoint, health, reporter, launches, settings.timeoutNs());
+    }
+
+    public Team team() {
+        return team;
+    }
+
+    public Health health() {
+        return health;
+    }
+
+    public Sequence launches() {
+        return launches;
+    }
+
+    /** Throws if the calls are wrong in a way that shows without asking a peer. */
+    public Work launch(List<Call> calls, long modelledNs) {
+        return new Launch(this, calls, modelledNs);
+    }
+
+    /** Ends the rank's work, tells its peers, and frees its transport. The result completes when they have heard. */
+    public Future<?> stop(String reason) {
+        health.stop();
+        synchronized (running) {
+            Future<?> heard = endpoint.leave(reason);
+            endpoint.release();
+            return heard;
+        }
+    }
+
+    /** Tells the peers, but frees nothing: the process is ending, perhaps with work in flight. */
+    public Future<?> exit() {
+        health.stop();
+        return endpoint.leave("has exited");
+    }
+
+    public GrowIds growIds() {
+        return growIds;
+    }
+
+    @Override
+    public void onMessage(int peer, Message message) {
+        switch ((Notice) message) {
+            case Notice.Failure(NcclResult result, String cause, int deadRank) -> health.fail(result, cause, deadRank);
+            case Notice.Probe probe -> stalls.onProbe(peer, probe);
+            case Notice.AlsoWaiting _ -> stalls.onAlsoWaiting(peer);
+            case Notice.GrowId id -> growIds.hear(id);
+        }
+    }
+
+    @Override
+    public void onDeath(int peer) {
+        String cause = team.name(peer) + " " + endpoint.peer(peer).lossForWriting();
+        var _ = switchboard.schedule(() -> health.fail(NcclResult.REMOTE_ERROR, cause, peer), DEATH_DELAY_NS);
+    }
+}

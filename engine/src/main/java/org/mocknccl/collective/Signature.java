@@ -1,0 +1,57 @@
+package org.mocknccl.collective;
+
+import org.mocknccl.cost.Collective;
+import org.mocknccl.memory.AddressSpace;
+import org.mocknccl.reduce.DataType;
+import org.mocknccl.reduce.RedOp;
+
+/**
+ * What ranks must agree on about a call. It travels as one unit of a lane.
+ *
+ * @param root the root, or the partner of a send or receive; otherwise 0
+ */
+public record Signature(Collective collective, long count, DataType type, RedOp op, int root) {
+    private static final Collective[] COLLECTIVES = Collective.values();
+    private static final DataType[] TYPES = DataType.values();
+    private static final RedOp[] OPS = RedOp.values();
+
+    /** Of {@code count} elements. */
+    public long bytes() {
+        return count * type.sizeBytes();
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    void write(long address) {
+        AddressSpace.putLong(address, count);
+        AddressSpace.putInt(address + 8, collective.ordinal());
+        AddressSpace.putInt(address + 12, type.ordinal());
+        AddressSpace.putInt(address + 16, op.ordinal());
+        AddressSpace.putInt(address + 20, root);
+    }
+
+    static Signature read(long address) {
+        return new Signature(
+                COLLECTIVES[AddressSpace.getInt(address + 8)],
+                AddressSpace.getLong(address),
+                TYPES[AddressSpace.getInt(address + 12)],
+                OPS[AddressSpace.getInt(address + 16)],
+                AddressSpace.getInt(address + 20));
+    }
+
+    /** Whether two calls belong together. A plain send or receive fits any call that moves as many of the same type. */
+    boolean fits(Signature other) {
+        return count == other.count
+                && type == other.type
+                && (collective.hasPeer()
+                        || other.collective.hasPeer()
+                        || (collective == other.collective && op == other.op && root == other.root));
+    }
+
+    @Override
+    public String toString() {
+        return collective.ncclName() + "(count=" + Long.toUnsignedString(count) + ", " + type.ncclName()
+                + (collective.reduces() ? ", " + op.ncclName() : "")
+                + (collective.hasRoot() ? ", root=" + root : collective.hasPeer() ? ", peer=" + root : "")
+                + ")";
+    }
+}

@@ -1,0 +1,190 @@
+package org.mocknccl.collective;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.device.Sequence;
+import org.mocknccl.status.NcclResult;
+import org.mocknccl.transport.Endpoint;
+import org.mocknccl.transport.Lane;
+import org.mocknccl.transport.Peer;
+
+/**
+ * Tells a deadlock from a slow peer.
+ *
+ * <p>A stalled launch sends a probe to each rank that it waits for. That rank passes it on along its own waits only if
+ * nothing is in flight between the two and it cannot serve the sender before its own stalled launch ends. That launch may
+ * be one of another communicator, ahead on the same stream. A probe that returns to its stall has therefore proved a
+ * cycle (Chandy, Misra and Haas). Any other wait is only reported, by the ranks that wait for the slow one directly.
+ */
+final class Stalls {
+    /** A launch that has been idle this long publishes its waits. */
+    static final long STALLED_NS = 250_000_000;
+
+    private static final long PROBE_INTERVAL_NS = 500_000_000;
+    private static final int MAX_PATH_CHARS = 2_000;
+    private static final String ELLIPSIS = "; and so on";
+
+    /** One spell without progress. */
+    private static final class Stall {
+        /** Only the probes of the stall with the lowest id go all the way round a cycle. */
+        final long id = java.util.concurrent.ThreadLocalRandom.current().nextLong();
+
+        final List<Wait> waits;
+        final Set<Integer> alsoWaiting = ConcurrentHashMap.newKeySet();
+
+        /** The last round of each search that was passed on. For the switchboard's thread. */
+        final Map<Search, Integer> passedOn = new HashMap<>();
+
+        int round;
+        boolean reported;
+
+        Stall(List<Wait> waits) {
+            this.waits = waits;
+        }
+
+        boolean waitsOn(Lane lane) {
+            return waits.stream().anyMatch(wait -> wait.lane() == lane);
+        }
+    }
+
+    private record Search(long stall, Lane firstLane, boolean agreementOnly) {}
+
+    private final Team team;
+    private final Endpoint endpoint;
+    private final Health health;
+    private final Reporter reporter;
+    private final Sequence launches;
+    private final long reportAfterNs;
+    private volatile @Nullable Stall current;
+
+    Stalls(Team team, Endpoint endpoint, Health health, Reporter reporter, Sequence launches, long reportAfterNs) {
+        this.team = team;
+        this.endpoint = endpoint;
+        this.health = health;
+        this.reporter = reporter;
+        this.launches = launches;
+        this.reportAfterNs = reportAfterNs;
+    }
+
+    /** On the launch's thread, after each pass that moved nothing. */
+    void stalled(List<Wait> waits, long waitedNs) {
+        Stall stall = current;
+        if (stall == null || !stall.waits.equals(waits)) {
+            stall = new Stall(waits);
+            stall.round = (int) (waitedNs / PROBE_INTERVAL_NS);
+            current = stall;
+        }
+        if (waitedNs / PROBE_INTERVAL_NS <= stall.round) {
+            return;
+        }
+        if (waitedNs >= Math.max(reportAfterNs, 2 * PROBE_INTERVAL_NS) && !stall.reported) {
+            report(stall, waitedNs);
+        }
+        stall.round = (int) (waitedNs / PROBE_INTERVAL_NS);
+        stall.alsoWaiting.clear();
+        for (Wait wait : waits) {
+            send(stall.id, stall.round, wait.lane(), wait, "");
+        }
+    }
+
+    void clear() {
+        if (current != null) {
+            current = null;
+        }
+    }
+
+    private void report(Stall stall, long waitedNs) {
+        List<Wait> direct = stall.waits.stream()
+                .filter(wait -> !stall.alsoWaiting.contains(wait.peer()))
+                .toList();
+        if (!direct.isEmpty()) {
+            stall.reported = true;
+            String peers = direct.stream()
+                    .map(Wait::peer)
+                    .distinct()
+                    .limit(8)
+                    .map(team::name)
+                    .collect(Collectors.joining(", "));
+            reporter.explain("rank " + team.rank() + " has waited " + waitedNs / 1_000_000_000 + " s in "
+                    + direct.getFirst().call() + " for " + peers + ", and goes on waiting [" + team.label() + "]");
+        }
+    }
+
+    void onAlsoWaiting(int peer) {
+        Stall stall = current;
+        if (stall != null) {
+            stall.alsoWaiting.add(peer);
+        }
+    }
+
+    void onProbe(int sender, Notice.Probe probe) {
+        if (!(launches.blockingWork() instanceof Launch launch)) {
+            return;
+        }
+        Stalls holder = launch.rank().stalls;
+        Stall stall = holder.current;
+        if (stall == null) {
+            return;
+        }
+        endpoint.tell(sender, new Notice.AlsoWaiting());
+        Peer peer = endpoint.peer(sender);
+        long ownBytes = probe.reading() ? peer.writtenBytes(probe.lane()) : peer.consumedBytes(probe.lane());
+        boolean sameTeam = holder.equals(this);
+        if (ownBytes != probe.peerBytes()
+                || !stall.equals(holder.current)
+                || (sameTeam && willServe(stall, sender, probe))) {
+            return;
+        }
+        // A rank that waits for this one's agreement does not need its sends and receives to end.
+        boolean agreementOnly = sameTeam && probe.lane() == Lane.AGREEMENT && stall.waitsOn(Lane.AGREEMENT);
+        String path = sameTeam
+                ? probe.path()
+                : extend(probe.path(), "that rank is busy in " + holder.team.label() + ", where");
+        holder.follow(stall, probe, path, agreementOnly);
+    }
+
+    private static boolean willServe(Stall stall, int sender, Notice.Probe probe) {
+        return (probe.lane() == Lane.AGREEMENT && stall.waitsOn(Lane.COLLECTIVE))
+                || stall.waits.stream()
+                        .anyMatch(wait -> wait.peer() == sender
+                                && wait.lane() == probe.lane()
+                                && wait.reading() != probe.reading());
+    }
+
+    private void follow(Stall stall, Notice.Probe probe, String path, boolean agreementOnly) {
+        if (probe.stall() == stall.id && (!agreementOnly || probe.firstLane() == Lane.AGREEMENT)) {
+            health.fail(NcclResult.INVALID_USAGE, "deadlock: " + path.replaceFirst(", where$", " the cycle began"), -1);
+            return;
+        }
+        var search = new Search(probe.stall(), probe.firstLane(), agreementOnly);
+        if (probe.stall() > stall.id || stall.passedOn.getOrDefault(search, -1) >= probe.round()) {
+            return;
+        }
+        stall.passedOn.put(search, probe.round());
+        for (Wait wait : stall.waits) {
+            if (wait.peerBytes() != Wait.TRANSIENT && (!agreementOnly || wait.lane() == Lane.AGREEMENT)) {
+                send(probe.stall(), probe.round(), probe.firstLane(), wait, path);
+            }
+        }
+    }
+
+    private void send(long stall, int round, Lane firstLane, Wait wait, String path) {
+        String step = team.name(team.rank()) + " waits in " + wait.call() + " for rank " + wait.peer();
+        endpoint.tell(
+                wait.peer(),
+                new Notice.Probe(
+                        stall, round, firstLane, wait.lane(), wait.reading(), wait.peerBytes(), extend(path, step)));
+    }
+
+    private static String extend(String path, String step) {
+        if (path.length() > MAX_PATH_CHARS) {
+            return path.endsWith(ELLIPSIS) ? path : path + ELLIPSIS;
+        }
+        return path.isEmpty() ? step : path + (path.endsWith("where") ? " " : "; ") + step;
+    }
+}

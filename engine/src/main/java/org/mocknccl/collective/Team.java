@@ -1,0 +1,19 @@
+package org.mocknccl.collective;
+
+import java.util.function.IntFunction;
+
+/**
+ * A communicator as one of its ranks sees it.
+ *
+ * @param id NCCL's {@code commId}
+ * @param processes describes the process of a rank
+ */
+public record Team(long id, int rank, int ranks, IntFunction<String> processes) {
+    String name(int other) {
+        return "rank " + other + " (" + processes.apply(other) + ")";
+    }
+
+    String label() {
+        return "commId 0x" + Long.toHexString(id);
+    }
+}

@@ -1,0 +1,132 @@
+package org.mocknccl.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.mocknccl.cost.Collective;
+import org.mocknccl.status.NcclException;
+import org.mocknccl.transport.Lane;
+
+/**
+ * The sends and receives of one launch. They pair first in, first out for each peer and direction, and different peers
+ * progress independently.
+ */
+final class Transfers {
+    private record Transfer(Signature call, long address) {}
+
+    private final Team team;
+    private final Map<Integer, List<Transfer>> sends = new LinkedHashMap<>();
+    private final Map<Integer, List<Transfer>> receives = new LinkedHashMap<>();
+
+    /** Throws if what a rank sends to itself is not what it receives from itself. */
+    Transfers(List<Call> calls, Team team) {
+        this.team = team;
+        calls.forEach(this::expand);
+        checkSelfTransfers();
+    }
+
+    private void expand(Call call) {
+        Signature signature = call.signature();
+        int root = signature.root();
+        switch (signature.collective()) {
+            case SEND -> add(sends, root, signature, call.sendAddress());
+            case RECV -> add(receives, root, signature, call.recvAddress());
+            case ALL_TO_ALL -> {
+                addShares(sends, signature, call.sendAddress());
+                addShares(receives, signature, call.recvAddress());
+            }
+            case GATHER -> {
+                add(sends, root, signature, call.sendAddress());
+                if (team.rank() == root) {
+                    addShares(receives, signature, call.recvAddress());
+                }
+            }
+            case SCATTER -> {
+                add(receives, root, signature, call.recvAddress());
+                if (team.rank() == root) {
+                    addShares(sends, signature, call.sendAddress());
+                }
+            }
+            default -> throw new IllegalArgumentException(signature + " is not made of sends and receives");
+        }
+    }
+
+    private void addShares(Map<Integer, List<Transfer>> queues, Signature call, long address) {
+        for (int peer = 0; peer < team.ranks(); peer++) {
+            add(queues, peer, call, address + peer * call.bytes());
+        }
+    }
+
+    private static void add(Map<Integer, List<Transfer>> queues, int peer, Signature call, long address) {
+        queues.computeIfAbsent(peer, _ -> new ArrayList<>(1)).add(new Transfer(call, address));
+    }
+
+    private void checkSelfTransfers() {
+        List<Transfer> sent = sends.getOrDefault(team.rank(), List.of());
+        List<Transfer> received = receives.getOrDefault(team.rank(), List.of());
+        if (sent.size() != received.size()) {
+            throw NcclException.invalidUsage(
+                    sent.size() > received.size()
+                            ? "Trying to send to self without a matching recv"
+                            : "Trying to recv to self without a matching send");
+        }
+        for (int index = 0; index < sent.size(); index++) {
+            if (!sent.get(index).call().fits(received.get(index).call())) {
+                throw NcclException.invalidUsage("rank " + team.rank() + " disagrees with itself: "
+                        + sent.get(index).call() + " meets "
+                        + received.get(index).call());
+            }
+        }
+    }
+
+    /** Fresh tasks for one run, one for each peer and direction. */
+    List<Task> tasks(boolean dataOn) {
+        var tasks = new ArrayList<Task>();
+        sends.forEach((peer, queue) -> tasks.add(Task.inOrder(
+                queue.size(),
+                index -> peer == team.rank() ? toSelf(index, dataOn) : send(queue.get(index), peer, dataOn))));
+        receives.forEach((peer, queue) -> {
+            if (peer != team.rank()) {
+                tasks.add(Task.inOrder(queue.size(), index -> receive(queue.get(index), peer, dataOn)));
+            }
+        });
+        return tasks;
+    }
+
+    private Task toSelf(int index, boolean dataOn) {
+        Transfer from = requireNonNull(sends.get(team.rank())).get(index);
+        Transfer to = requireNonNull(receives.get(team.rank())).get(index);
+        return dataOn ? Flow.copy(from.address(), to.address(), from.call().bytes()) : Task.NOTHING;
+    }
+
+    /**
+     * As in NCCL, a small send may end before its receive is posted. A part of a collective waits until it has been
+     * read, so that ranks which only send are checked too; so does a send that the lane could not hold.
+     */
+    private Task send(Transfer transfer, int peer, boolean dataOn) {
+        Signature call = transfer.call();
+        boolean eager = call.collective() == Collective.SEND && call.bytes() < Lane.P2P.capacityBytes(team.ranks());
+        return Task.of(
+                call,
+                Task.inOrder(
+                        Envelopes.send(call, peer, Lane.P2P),
+                        dataOn
+                                ? new Flow(Lane.P2P, call.bytes())
+                                        .source(transfer.address())
+                                        .to(peer)
+                                : Task.NOTHING,
+                        eager ? Task.NOTHING : wires -> wires.isDrained(peer, Lane.P2P)));
+    }
+
+    private static Task receive(Transfer transfer, int peer, boolean dataOn) {
+        Signature call = transfer.call();
+        return Task.of(
+                call,
+                Task.inOrder(
+                        Envelopes.expect(call, peer, Lane.P2P, true),
+                        dataOn ? new Flow(Lane.P2P, call.bytes()).from(peer).keep(transfer.address()) : Task.NOTHING));
+    }
+}

@@ -1,0 +1,268 @@
+package org.mocknccl.comm;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.collective.LocalRank;
+import org.mocknccl.cost.CostModel;
+import org.mocknccl.device.Device;
+import org.mocknccl.host.Waits;
+import org.mocknccl.rendezvous.Roster;
+import org.mocknccl.status.NcclException;
+import org.mocknccl.status.NcclResult;
+import org.mocknccl.transport.Key;
+
+/** An {@code ncclComm_t}: one rank's handle, and where it stands in its life cycle. */
+public final class Communicator {
+    private static final long POLL_PAUSE_NS = 1_000_000;
+    private static final long GOODBYE_TIMEOUT_NS = 2_000_000_000L;
+
+    /** What exists once the ranks have met. */
+    record Formed(Roster roster, LocalRank rank, CostModel model, ChannelLog channels) {}
+
+    final Device device;
+    final CommConfig config;
+    final long handle;
+    private final Services services;
+    private final RedOps redOps = new RedOps();
+    private final Map<String, Integer> meetings = new HashMap<>();
+    private final AtomicLong operations = new AtomicLong();
+    private volatile @Nullable Formed formed;
+    private volatile Future<?> pending = new CompletableFuture<>();
+    private volatile @Nullable NcclException error;
+    private volatile boolean finalized;
+    private volatile boolean revoked;
+    private volatile boolean shrunk;
+    private volatile boolean closed;
+
+    /** It is in progress until {@link #begin} is given something that completes. */
+    @SuppressWarnings("this-escape")
+    Communicator(Services services, Device device, CommConfig config) {
+        this.services = services;
+        this.device = device;
+        this.config = config;
+        handle = services.handles().add(this);
+        services.live().add(this);
+    }
+
+    public int rank() {
+        return ready().rank().team().rank();
+    }
+
+    public int ranks() {
+        return ready().rank().team().ranks();
+    }
+
+    public Device device() {
+        var _ = ready();
+        return device;
+    }
+
+    public RedOps redOps() {
+        var _ = ready();
+        return redOps;
+    }
+
+    /** What {@code ncclCommGetAsyncError} gives. */
+    public NcclResult state() {
+        // Programs spin on this, and the work that they wait for needs their core.
+        if (!pending.isDone() && !Waits.await(pending, POLL_PAUSE_NS)) {
+            return NcclResult.IN_PROGRESS;
+        }
+        NcclException failure = failure();
+        return failure == null ? NcclResult.SUCCESS : failure.result();
+    }
+
+    /** A handle for {@link #deregister}. Every buffer moves the same way, so a registration is only bookkeeping. */
+    public long register(long address, long bytes) {
+        var _ = ready();
+        if (services.environment().integer("NCCL_LOCAL_REGISTER", 1) == 0) {
+            return 0;
+        }
+        return services.handles().add(new Registration(this, address, bytes));
+    }
+
+    public void deregister(long registration) {
+        Registration found = services.handles().find(registration, Registration.class);
+        if (registration != 0 && (found == null || !found.owner().equals(this))) {
+            throw NcclException.invalidUsage("Deregister: Could not find handle");
+        }
+        services.handles().remove(registration);
+    }
+
+    private record Registration(Communicator owner, long address, long bytes) {}
+
+    public NcclResult finalizeWork() {
+        Formed current = healthy();
+        synchronized (this) {
+            if (finalized || revoked) {
+                throw NcclException.invalidArgument(
+                        "the communicator has been " + (revoked ? "revoked" : "finalized") + " already");
+            }
+            finalized = true;
+        }
+        if (config.blocking()) {
+            drain(current);
+            var _ = healthy();
+            return NcclResult.SUCCESS;
+        }
+        begin(CompletableFuture.runAsync(
+                () -> drain(current), task -> services.threads().start("finalize", task)));
+        return NcclResult.IN_PROGRESS;
+    }
+
+    /** Stops the work, but keeps the handle for split, shrink and destroy. */
+    public void revoke() {
+        Formed current = ready();
+        synchronized (this) {
+            if (finalized || revoked) {
+                throw NcclException.invalidArgument(
+                        "the communicator has been " + (revoked ? "revoked" : "finalized") + " already");
+            }
+            revoked = true;
+        }
+        stop(current, "has revoked the communicator");
+    }
+
+    /** Frees nothing if the communicator holds an error, unless a shrink has already dealt with the lost ranks. */
+    public void destroy() {
+        Formed current = shrunk ? ready() : healthy();
+        drain(current);
+        if (!shrunk && !closed) {
+            var _ = healthy();
+        }
+        close("has destroyed the communicator", "Destroy");
+    }
+
+    public void abort() {
+        close("has aborted the communicator", "Abort");
+    }
+
+    /** The communicator, if no call on it is in progress and none has spoilt it. */
+    Formed ready() {
+        if (!pending.isDone()) {
+            throw NcclException.invalidArgument(
+                    "Attempt to use communicator before the previous operation returned ncclSuccess");
+        }
+        NcclException spoilt = error;
+        if (spoilt != null) {
+            throw spoilt;
+        }
+        Formed current = formed;
+        if (current == null) {
+            throw NcclException.invalidArgument("the communicator has been aborted");
+        }
+        return current;
+    }
+
+    /** The same, if it has no asynchronous error either. */
+    Formed healthy() {
+        Formed current = ready();
+        NcclException failure = failure();
+        if (failure != null) {
+            throw failure;
+        }
+        return current;
+    }
+
+    /** The same, if it still takes operations. */
+    Formed open(String operation) {
+        Formed current = healthy();
+        if (finalized || current.rank().health().isStopped()) {
+            String state = revoked ? "revoked" : finalized ? "finalized" : shrunk ? "stopped by a shrink" : "closed";
+            throw NcclException.invalidUsage(operation + ": communicator was " + state);
+        }
+        return current;
+    }
+
+    @Nullable
+    NcclException failure() {
+        Formed current = formed;
+        return error != null
+                ? error
+                : current == null ? null : current.rank().health().asyncError();
+    }
+
+    /** The state is "in progress" until this completes. */
+    void begin(Future<?> call) {
+        pending = call;
+    }
+
+    /** From now on every call but abort gives this error. */
+    void spoil(NcclException cause) {
+        error = cause;
+    }
+
+    /** False if it has been aborted meanwhile; the caller then cleans up. */
+    synchronized boolean form(Formed result) {
+        if (!closed) {
+            formed = result;
+        }
+        return !closed;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    long nextOperation() {
+        return operations.getAndIncrement();
+    }
+
+    /** The key for the next meeting of this kind among the communicator's ranks. */
+    synchronized Key nextMeetingKey(String kind) {
+        return requireNonNull(formed).roster().key().derive(kind + " " + meetings.merge(kind, 1, Integer::sum));
+    }
+
+    /** Work that has failed is given up in any case, since the program has shown that it knows. */
+    void prepareShrink(boolean abortWork) {
+        Formed current = ready();
+        shrunk = true;
+        if (abortWork || current.rank().health().hasFailed()) {
+            stop(current, "has shrunk the communicator");
+        }
+    }
+
+    /** The result completes when the peers have heard that this process is ending. */
+    Future<?> exit() {
+        Formed current = formed;
+        return current == null
+                ? CompletableFuture.completedFuture(this)
+                : current.rank().exit();
+    }
+
+    /** Takes back a handle that the program will never see. */
+    void discard() {
+        services.handles().remove(handle);
+        services.live().remove(this);
+    }
+
+    private void drain(Formed current) {
+        services.cuda().timeline().drain(current.rank().launches().last());
+    }
+
+    private void close(String reason, String verb) {
+        Formed current;
+        synchronized (this) {
+            closed = true;
+            current = formed;
+        }
+        discard();
+        services.handles()
+                .removeIf(object ->
+                        object instanceof Registration each && each.owner().equals(this));
+        if (current != null) {
+            stop(current, reason);
+            services.initLog().closed(this, current.rank().team(), verb);
+        }
+    }
+
+    private static void stop(Formed current, String reason) {
+        Waits.await(current.rank().stop(reason), GOODBYE_TIMEOUT_NS);
+    }
+}

@@ -1,0 +1,267 @@
+package org.mocknccl.comm;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.collective.LocalRank;
+import org.mocknccl.collective.Notice;
+import org.mocknccl.collective.Team;
+import org.mocknccl.config.ConfigException;
+import org.mocknccl.config.HostPort;
+import org.mocknccl.cost.CostModel;
+import org.mocknccl.rendezvous.Member;
+import org.mocknccl.rendezvous.Patience;
+import org.mocknccl.rendezvous.Roster;
+import org.mocknccl.status.NcclException;
+import org.mocknccl.status.NcclResult;
+import org.mocknccl.topology.Placement;
+import org.mocknccl.transport.Endpoint;
+import org.mocknccl.transport.Peer;
+
+/** The making of one rank's communicator, on a thread of its own, so that all those of a group form at once. */
+final class Formation {
+    /** The part that differs between init, split, shrink and grow. */
+    interface Meeting {
+        /** Where this process must be reachable; null if nobody outside it takes part. */
+        @Nullable
+        HostPort ownAddress(Patience patience);
+
+        Roster meet(Member self, Patience patience);
+    }
+
+    /** How the program gets the handle. */
+    enum Handout {
+        /** At the call; it stays, to be aborted, if the formation fails. */
+        AT_ONCE,
+        /** At the call; it is set back to NULL if the formation fails. */
+        AT_ONCE_UNLESS_FAILED,
+        /** On success. Meanwhile the parent is in progress. */
+        WHEN_FORMED
+    }
+
+    private final Services services;
+    private final String entryPoint;
+    private final Communicator comm;
+    private final @Nullable Communicator parent;
+    private final Meeting meeting;
+    private final Handout handout;
+    private final LongConsumer out;
+    private final CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
+    private AtomicReference<@Nullable NcclException> groupError = new AtomicReference<>();
+
+    Formation(
+            Services services,
+            String entryPoint,
+            Communicator comm,
+            @Nullable Communicator parent,
+            Meeting meeting,
+            Handout handout,
+            LongConsumer out) {
+        this.services = services;
+        this.entryPoint = entryPoint;
+        this.comm = comm;
+        this.parent = parent;
+        this.meeting = meeting;
+        this.handout = handout;
+        this.out = out;
+        comm.begin(done);
+        out.accept(handout == Handout.WHEN_FORMED ? 0 : comm.handle);
+    }
+
+    /** The first failure ends the others, and is the group's. */
+    static NcclResult runAll(List<Formation> formations) {
+        var groupError = new AtomicReference<@Nullable NcclException>();
+        for (Formation formation : formations) {
+            formation.groupError = groupError;
+            formation.start();
+        }
+        if (!formations.getFirst().isBlocking()) {
+            return NcclResult.IN_PROGRESS;
+        }
+        formations.forEach(formation -> formation.done.join());
+        NcclException error = groupError.get();
+        if (error != null) {
+            throw error;
+        }
+        return NcclResult.SUCCESS;
+    }
+
+    boolean isBlocking() {
+        return (handout == Handout.WHEN_FORMED ? requireNonNull(parent) : comm).config.blocking();
+    }
+
+    /** Completes when it has succeeded or failed. */
+    Future<?> done() {
+        return done;
+    }
+
+    void abandon(NcclException cause) {
+        comm.spoil(cause);
+        if (handout == Handout.WHEN_FORMED) {
+            comm.discard();
+            if (!isBlocking()) {
+                requireNonNull(parent).spoil(cause);
+            }
+        } else if (handout == Handout.AT_ONCE_UNLESS_FAILED && isBlocking()) {
+            comm.discard();
+            out.accept(0);
+        }
+        done.complete(null);
+    }
+
+    private void start() {
+        if (handout == Handout.WHEN_FORMED && !isBlocking()) {
+            requireNonNull(parent).begin(done);
+        }
+        try {
+            services.threads().start("init", this::run);
+        } catch (RuntimeException noThread) {
+            fail(noThread);
+        }
+    }
+
+    private void run() {
+        try (var patience = new Patience(services.settings().timeoutNs(), services.clock(), this::checkWanted)) {
+            form(patience);
+        } catch (RuntimeException | Error e) {
+            fail(e);
+            return;
+        }
+        done.complete(null);
+    }
+
+    private void fail(Throwable cause) {
+        NcclException error = Nccl.asNcclError(cause);
+        // A blocking call reports its own error; an aborted one needs none.
+        if (groupError.compareAndSet(null, error) && !isBlocking() && !isAborted()) {
+            services.log().warn(comm.device.ordinal(), error);
+            services.stderr().explain(error.text(), entryPoint + ": " + error.text());
+        }
+        abandon(error);
+    }
+
+    private boolean isAborted() {
+        return comm.isClosed()
+                || (handout == Handout.WHEN_FORMED && requireNonNull(parent).isClosed());
+    }
+
+    private void checkWanted() {
+        NcclException other = groupError.get();
+        if (other != null) {
+            throw other;
+        }
+        if (isAborted()) {
+            throw NcclException.invalidUsage("the communicator was aborted while it was forming");
+        }
+    }
+
+    private void form(Patience patience) {
+        long beganRealNs = System.nanoTime();
+        Member self = services.identity().member(comm.device, meeting.ownAddress(patience));
+        var endpoint = new Endpoint(
+                services.switchboard(),
+                self.contact(),
+                Notice::read,
+                services.settings().timeoutNs());
+        LocalRank rank = null;
+        boolean kept = false;
+        try {
+            Roster roster = meeting.meet(self, patience);
+            int index = roster.rankOf(self.contact());
+            if (index < 0) {
+                comm.discard();
+                return;
+            }
+            var team = new Team(
+                    roster.key().id(),
+                    index,
+                    roster.members().size(),
+                    other -> roster.members().get(other).process());
+            services.initLog().start(entryPoint, comm, team);
+            checkDistinctGpus(roster, index);
+            Placement placement = roster.placement();
+            CostModel model = model(placement);
+            var channels = new ChannelLog(services.log(), comm.device.ordinal(), roster, index, model);
+            var reporter = new RankReporter(services, comm.device.ordinal(), roster, index, model);
+            rank = new LocalRank(
+                    team,
+                    endpoint,
+                    services.switchboard(),
+                    services.settings(),
+                    services.cuda().allocations(),
+                    reporter);
+            connect(endpoint.start(index, roster.contacts(), rank), endpoint, roster, patience);
+            services.initLog().complete(entryPoint, comm, team, placement, model, System.nanoTime() - beganRealNs);
+            kept = comm.form(new Communicator.Formed(roster, rank, model, channels));
+            checkNotAborted();
+            if (handout == Handout.WHEN_FORMED) {
+                out.accept(comm.handle);
+            }
+        } finally {
+            if (!kept) {
+                var _ = rank != null ? rank.stop("failed to initialise") : endpoint.leave("failed to initialise");
+            }
+        }
+    }
+
+    private void checkNotAborted() {
+        if (isAborted()) {
+            comm.abort();
+            checkWanted();
+        }
+    }
+
+    private static void connect(Future<?> neighbours, Endpoint endpoint, Roster roster, Patience patience) {
+        boolean answered = patience.await(neighbours, 0);
+        for (Peer peer : endpoint.neighbours()) {
+            String loss = peer.lossForWriting();
+            if (!peer.hasAnswered() && (!answered || peer.isUnreachable())) {
+                throw NcclException.remoteError("rank " + peer.rank() + " ("
+                        + roster.members().get(peer.rank()).process() + ") "
+                        + (loss != null
+                                ? loss
+                                : "does not answer at "
+                                        + roster.members()
+                                                .get(peer.rank())
+                                                .contact()
+                                                .address())
+                        + "; NCCL_SOCKET_IFNAME chooses the interface that ranks offer each other");
+            }
+        }
+    }
+
+    private CostModel model(Placement placement) {
+        Map<String, String> environment = new HashMap<>(services.environment().all());
+        String net = comm.config.netName();
+        if (net != null) {
+            environment.put("NCCL_NET", net);
+        }
+        try {
+            return CostModel.of(services.settings(), placement, environment);
+        } catch (ConfigException e) {
+            throw NcclException.invalidUsage(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Every rank fails, not only the two that clash, or the others would wait for them. */
+    private static void checkDistinctGpus(Roster roster, int ownRank) {
+        record Gpu(String node, int gpu) {}
+        var users = new HashMap<Gpu, Integer>();
+        for (int rank = 0; rank < roster.members().size(); rank++) {
+            Member member = roster.members().get(rank);
+            Integer other = users.putIfAbsent(new Gpu(member.node(), member.gpu()), rank);
+            if (other != null) {
+                throw NcclException.invalidUsage("Duplicate GPU detected : rank " + (rank == ownRank ? rank : other)
+                        + " and rank " + (rank == ownRank ? other : rank) + " both on CUDA device "
+                        + Long.toHexString(member.pciBusId()));
+            }
+        }
+    }
+}

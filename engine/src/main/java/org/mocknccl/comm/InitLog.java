@@ -1,0 +1,139 @@
+package org.mocknccl.comm;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.mocknccl.collective.Team;
+import org.mocknccl.config.Settings;
+import org.mocknccl.cost.CostModel;
+import org.mocknccl.log.NcclLog;
+import org.mocknccl.topology.Hardware;
+import org.mocknccl.topology.Placement;
+
+/** The lines that NCCL logs as a communicator comes and goes. They describe the modelled cluster. */
+final class InitLog {
+    private static final NcclLog.Subsystem INIT = NcclLog.Subsystem.INIT;
+    private static final String CUDA_VERSION = "13.0";
+    private static final int CUDA_DRIVER_VERSION = 13_000;
+
+    private final NcclLog log;
+    private final Settings settings;
+    private final Identity identity;
+    private final AtomicBoolean versionShown = new AtomicBoolean();
+
+    InitLog(NcclLog log, Settings settings, Identity identity) {
+        this.log = log;
+        this.settings = settings;
+        this.identity = identity;
+    }
+
+    /** As {@code %p} prints it. */
+    static String pointer(long address) {
+        return address == 0 ? "(nil)" : "0x" + Long.toHexString(address);
+    }
+
+    void start(String entryPoint, Communicator comm, Team team) {
+        int device = comm.device.ordinal();
+        if ((log.showsInfo() || team.rank() == 0) && versionShown.compareAndSet(false, true)) {
+            String version = "NCCL version " + version() + "+cuda" + CUDA_VERSION;
+            log.bare(version);
+            log.info(device, "cudaDriverVersion " + CUDA_DRIVER_VERSION, INIT);
+            log.info(device, version);
+            log.info(
+                    device,
+                    "This is mocknccl: no GPU is used, and times are modelled for "
+                            + comm.device.hardware().gpuName());
+        }
+        if (log.shows(INIT)) {
+            log.info(device, "[Rank " + team.rank() + "] " + describe(entryPoint, comm, team) + " - Init START", INIT);
+        }
+    }
+
+    void complete(String entryPoint, Communicator comm, Team team, Placement placement, CostModel model, long tookNs) {
+        if (!log.shows(INIT)) {
+            return;
+        }
+        Consumer<String> info = line -> log.info(comm.device.ordinal(), line, INIT);
+        network(comm.device.hardware(), model).forEach(info);
+        int node = placement.nodeOf(team.rank());
+        long localRank = IntStream.range(0, team.rank())
+                .filter(other -> placement.nodeOf(other) == node)
+                .count();
+        info.accept("comm %s rank %d nRanks %d nNodes %d localRanks %d localRank %d MNNVL 0"
+                .formatted(
+                        pointer(comm.handle),
+                        team.rank(),
+                        team.ranks(),
+                        placement.nodes(),
+                        placement.ranksOn(node),
+                        localRank));
+        for (int channel = 0; channel < ChannelLog.CHANNELS && team.rank() == 0; channel++) {
+            String ring = IntStream.range(0, team.ranks())
+                    .mapToObj(rank -> " " + rank)
+                    .collect(Collectors.joining());
+            info.accept("Channel %02d/%02d :%s".formatted(channel, ChannelLog.CHANNELS, ring));
+        }
+        String tree = (team.rank() + 1 < team.ranks() ? team.rank() + 1 : -1) + "/-1/-1->" + team.rank() + "->"
+                + (team.rank() - 1);
+        info.accept("Trees"
+                + IntStream.range(0, ChannelLog.CHANNELS)
+                        .mapToObj(channel -> " [" + channel + "] " + tree)
+                        .collect(Collectors.joining()));
+        info.accept(describe(entryPoint, comm, team) + " - Init COMPLETE");
+        info.accept(String.format(
+                Locale.ROOT,
+                "Init timings - %s: rank %d nranks %d total %.2f (kernels 0.00, alloc 0.00, bootstrap %4$.2f, allgathers 0.00, "
+                        + "topo 0.00, graphs 0.00, connections 0.00, rest 0.00)",
+                entryPoint,
+                team.rank(),
+                team.ranks(),
+                tookNs / 1e9));
+    }
+
+    void closed(Communicator comm, Team team, String verb) {
+        if (log.shows(INIT)) {
+            String line = "comm %s rank %d nranks %d cudaDev %d busId %x - %s COMPLETE"
+                    .formatted(
+                            pointer(comm.handle),
+                            team.rank(),
+                            team.ranks(),
+                            comm.device.ordinal(),
+                            comm.device.pciBusId(),
+                            verb);
+            log.info(comm.device.ordinal(), line, INIT);
+        }
+    }
+
+    private List<String> network(Hardware hardware, CostModel model) {
+        if (!model.usesInfiniband()) {
+            return List.of("NET/Socket : Using [0]" + identity.socketInterface(), "Using network Socket");
+        }
+        String ports = IntStream.range(0, hardware.nics())
+                .mapToObj(nic -> " [" + nic + "]mlx5_" + nic + ":1/IB")
+                .collect(Collectors.joining());
+        return List.of("NET/IB : Using" + ports + " [RO]; OOB " + identity.socketInterface(), "Using network IB");
+    }
+
+    private static String describe(String entryPoint, Communicator comm, Team team) {
+        return "%s comm %s rank %d nranks %d cudaDev %d nvmlDev %d busId %x commId 0x%x"
+                .formatted(
+                        entryPoint,
+                        pointer(comm.handle),
+                        team.rank(),
+                        team.ranks(),
+                        comm.device.ordinal(),
+                        comm.device.gpu(),
+                        comm.device.pciBusId(),
+                        team.id());
+    }
+
+    /** Up to 2.8 the code had one digit for the minor version. */
+    private String version() {
+        int code = settings.ncclVersion();
+        int majorUnit = code < 10_000 ? 1_000 : 10_000;
+        return code / majorUnit + "." + code % majorUnit / 100 + "." + code % 100;
+    }
+}

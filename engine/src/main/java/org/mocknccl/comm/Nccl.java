@@ -1,0 +1,138 @@
+package org.mocknccl.comm;
+
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.mocknccl.config.ConfigException;
+import org.mocknccl.config.Settings;
+import org.mocknccl.device.Cuda;
+import org.mocknccl.host.Handles;
+import org.mocknccl.host.Host;
+import org.mocknccl.host.Threads;
+import org.mocknccl.host.Waits;
+import org.mocknccl.log.NcclEnvironment;
+import org.mocknccl.log.NcclLog;
+import org.mocknccl.log.Stderr;
+import org.mocknccl.rendezvous.Rendezvous;
+import org.mocknccl.status.CudaException;
+import org.mocknccl.status.NcclException;
+import org.mocknccl.status.NcclResult;
+import org.mocknccl.time.ProgramClock;
+import org.mocknccl.transport.Switchboard;
+
+/** The NCCL library of one process. */
+public final class Nccl implements AutoCloseable {
+    private static final long EXIT_TIMEOUT_NS = 1_500_000_000;
+
+    private final Services services;
+    private final Groups groups;
+    private final Inits inits;
+    private final Offspring offspring;
+
+    /** @param lastError takes the text for {@code ncclGetLastError} */
+    public Nccl(
+            Settings settings,
+            Host host,
+            ProgramClock clock,
+            Threads threads,
+            Handles handles,
+            Stderr stderr,
+            Cuda cuda,
+            Consumer<String> lastError) {
+        var environment = new NcclEnvironment(host);
+        var log = new NcclLog(host, environment, lastError);
+        var switchboard = new Switchboard(host, threads, stderr);
+        var identity = new Identity(settings, host, environment, switchboard, log);
+        services = new Services(
+                settings,
+                clock,
+                threads,
+                handles,
+                stderr,
+                cuda,
+                environment,
+                log,
+                new InitLog(log, settings, identity),
+                switchboard,
+                new Rendezvous(switchboard, threads, settings.timeoutNs()),
+                identity,
+                ConcurrentHashMap.newKeySet());
+        groups = new Groups(services);
+        inits = new Inits(services, groups);
+        offspring = new Offspring(services, groups);
+    }
+
+    public Groups groups() {
+        return groups;
+    }
+
+    public Inits inits() {
+        return inits;
+    }
+
+    public Offspring offspring() {
+        return offspring;
+    }
+
+    /**
+     * The communicator behind a handle.
+     *
+     * @param operation starts the message if the handle is no live communicator */
+    public Communicator communicator(String operation, long handle) {
+        return resolve(services, operation, handle);
+    }
+
+    /** Logs the error of a call on this thread as NCCL would. */
+    public void warn(NcclException error) {
+        services.log().warn(services.cuda().devices().currentOrdinal(), error);
+    }
+
+    public void rereadDebugSettings() {
+        services.log().reset();
+    }
+
+    /** The process is ending normally: tells the peers, so that they do not take it for a death. */
+    public void exit() {
+        long deadlineRealNs = System.nanoTime() + EXIT_TIMEOUT_NS;
+        List<Future<?>> goodbyes =
+                services.live().stream().<Future<?>>map(Communicator::exit).toList();
+        goodbyes.forEach(goodbye -> Waits.await(goodbye, deadlineRealNs - System.nanoTime()));
+    }
+
+    /** Drops every connection without a word, as the death of the process would. */
+    @Override
+    public void close() {
+        services.switchboard().close();
+        for (Communicator comm : services.live()) {
+            var _ = comm.exit();
+        }
+    }
+
+    /** The code and words with which NCCL reports this. */
+    public static NcclException asNcclError(Throwable cause) {
+        return switch (cause) {
+            case NcclException error -> error;
+            case CudaException error -> new NcclException(NcclResult.UNHANDLED_CUDA_ERROR, error.text());
+            case ConfigException error -> NcclException.invalidArgument(String.valueOf(error.getMessage()));
+            case CompletionException wrapper when wrapper.getCause() != null -> asNcclError(wrapper.getCause());
+            case OutOfMemoryError error -> NcclException.systemError("out of memory or threads: " + error.getMessage());
+            default -> new NcclException(NcclResult.INTERNAL_ERROR, "internal error: " + cause + origin(cause));
+        };
+    }
+
+    private static String origin(Throwable cause) {
+        StackTraceElement[] frames = cause.getStackTrace();
+        return frames.length == 0 ? "" : " at " + frames[0];
+    }
+
+    static Communicator resolve(Services services, String operation, long handle) {
+        Communicator comm = services.handles().find(handle, Communicator.class);
+        if (comm == null) {
+            throw NcclException.invalidArgument(
+                    operation + " : " + services.handles().explain(handle, "comm argument"));
+        }
+        return comm;
+    }
+}

@@ -1,0 +1,80 @@
+package org.mocknccl.engine;
+
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.comm.Nccl;
+import org.mocknccl.config.Settings;
+import org.mocknccl.device.Cuda;
+import org.mocknccl.host.Handles;
+import org.mocknccl.host.Host;
+import org.mocknccl.host.Threads;
+import org.mocknccl.log.Stderr;
+import org.mocknccl.time.ProgramClock;
+
+/** One process's mock: CUDA, and NCCL on top of it once that is first used. */
+public final class Engine implements AutoCloseable {
+    private final Settings settings;
+    private final Handles handles = new Handles();
+    private final Cuda cuda;
+    private final Supplier<Nccl> newNccl;
+    private volatile @Nullable Nccl nccl;
+
+    /**
+     * @param lastError takes the text for {@code ncclGetLastError}
+     * @throws ConfigException if the settings cannot be used
+     */
+    public Engine(Host host, ProgramClock clock, Threads threads, Stderr stderr, Consumer<String> lastError) {
+        settings = Settings.load(host.environment());
+        settings.warnings().forEach(stderr::explain);
+        if (settings.wallClock()) {
+            clock.useWallClock();
+        }
+        cuda = new Cuda(settings, host, clock, threads, handles);
+        newNccl = () -> new Nccl(settings, host, clock, threads, handles, stderr, cuda, lastError);
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Handles handles() {
+        return handles;
+    }
+
+    public Cuda cuda() {
+        return cuda;
+    }
+
+    /** NCCL reads its variables at the first call of this, so a program can set them after it has used CUDA. */
+    public Nccl nccl() {
+        Nccl started = nccl;
+        return started != null ? started : startNccl();
+    }
+
+    private synchronized Nccl startNccl() {
+        Nccl started = nccl;
+        if (started == null) {
+            started = newNccl.get();
+            nccl = started;
+        }
+        return started;
+    }
+
+    /** The process is ending normally. */
+    public void exit() {
+        Nccl started = nccl;
+        if (started != null) {
+            started.exit();
+        }
+    }
+
+    /** Ends the engine as the death of its process would. */
+    @Override
+    public void close() {
+        Nccl started = nccl;
+        if (started != null) {
+            started.close();
+        }
+    }
+}
