@@ -71,10 +71,8 @@ class RunAndEnvTest {
                 .containsExactly("0 node0 0 3", "1 node0 1 3", "2 node0 2 3", "3 node1 0 2", "4 node1 1 2");
         assertThat(ranks.get(4))
                 .containsAllEntriesOf(Map.of("WORLD_SIZE", "5", "MOCK_NCCL_TOKEN", "mine", "NCCL_SOCKET_IFNAME", "lo"))
-                .containsEntry("MOCK_NCCL_RDZV", ranks.get(0).get("MOCK_NCCL_RDZV"))
-                .doesNotContainKey("MOCK_NCCL_NODES");
-        assertThat(ranks.get(0).get("MOCK_NCCL_RDZV"))
-                .doesNotEndWith(":" + ranks.get(0).get("MASTER_PORT"));
+                .containsEntry("MASTER_PORT", ranks.get(0).get("MASTER_PORT"))
+                .doesNotContainKeys("MOCK_NCCL_NODES", "MOCK_NCCL_RDZV");
     }
 
     @Test

@@ -66,11 +66,9 @@ public final class RankEnvironments {
         common.remove(Setting.NODES.variable());
         common.put("WORLD_SIZE", Integer.toString(ranks));
         common.put("MASTER_ADDR", LOOPBACK);
-        // Two ports, because PyTorch's store takes MASTER_PORT for itself.
-        try (ServerSocket master = freePort();
-                ServerSocket rendezvous = freePort()) {
+        // MOCK_NCCL_RDZV stays unset: it makes all unique ids equal, and disjoint communicators would then collide.
+        try (ServerSocket master = freePort()) {
             common.put("MASTER_PORT", Integer.toString(master.getLocalPort()));
-            setUnlessSet(common, Setting.RDZV.variable(), LOOPBACK + ":" + rendezvous.getLocalPort());
         }
         setUnlessSet(common, "NCCL_SOCKET_IFNAME", "lo");
         byte[] token = new byte[16];
