@@ -10,7 +10,7 @@ BINDINGS_COMMON := \
     dim3 cudaDevAttr.+ cudaMemcpy(.+To.+|Default) cudaMemoryType.+ \
     cudaStream(Default|NonBlocking) cudaStreamCapture(Mode|Status).+ \
     cudaEvent(Default|BlockingSync|DisableTiming|Interprocess) cudaEvent(Record|Wait)(Default|External) \
-    cudaHostAlloc.+ cudaHostRegister.+
+    cudaHostAlloc.+ cudaHostRegister.+ cudaMemPool(Attr|Reuse)[A-Z].+ ncclFloat32
 BINDINGS_PER_ABI := cudaDeviceProp cudaPointerAttributes CUuuid_st cudaUUID_t
 
 BINDINGS_SOURCE := native-bridge/src/generated/java

@@ -1473,6 +1473,87 @@ public class Abi extends Abi$shared {
     public static int cudaMemoryTypeManaged() {
         return cudaMemoryTypeManaged;
     }
+    private static final int cudaMemPoolReuseFollowEventDependencies = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemPoolAttr.cudaMemPoolReuseFollowEventDependencies = 1
+     * }
+     */
+    public static int cudaMemPoolReuseFollowEventDependencies() {
+        return cudaMemPoolReuseFollowEventDependencies;
+    }
+    private static final int cudaMemPoolReuseAllowOpportunistic = (int)2L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemPoolAttr.cudaMemPoolReuseAllowOpportunistic = 2
+     * }
+     */
+    public static int cudaMemPoolReuseAllowOpportunistic() {
+        return cudaMemPoolReuseAllowOpportunistic;
+    }
+    private static final int cudaMemPoolReuseAllowInternalDependencies = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemPoolAttr.cudaMemPoolReuseAllowInternalDependencies = 3
+     * }
+     */
+    public static int cudaMemPoolReuseAllowInternalDependencies() {
+        return cudaMemPoolReuseAllowInternalDependencies;
+    }
+    private static final int cudaMemPoolAttrReleaseThreshold = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemPoolAttr.cudaMemPoolAttrReleaseThreshold = 4
+     * }
+     */
+    public static int cudaMemPoolAttrReleaseThreshold() {
+        return cudaMemPoolAttrReleaseThreshold;
+    }
+    private static final int cudaMemPoolAttrReservedMemCurrent = (int)5L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemPoolAttr.cudaMemPoolAttrReservedMemCurrent = 5
+     * }
+     */
+    public static int cudaMemPoolAttrReservedMemCurrent() {
+        return cudaMemPoolAttrReservedMemCurrent;
+    }
+    private static final int cudaMemPoolAttrReservedMemHigh = (int)6L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemPoolAttr.cudaMemPoolAttrReservedMemHigh = 6
+     * }
+     */
+    public static int cudaMemPoolAttrReservedMemHigh() {
+        return cudaMemPoolAttrReservedMemHigh;
+    }
+    private static final int cudaMemPoolAttrUsedMemCurrent = (int)7L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemPoolAttr.cudaMemPoolAttrUsedMemCurrent = 7
+     * }
+     */
+    public static int cudaMemPoolAttrUsedMemCurrent() {
+        return cudaMemPoolAttrUsedMemCurrent;
+    }
+    private static final int cudaMemPoolAttrUsedMemHigh = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemPoolAttr.cudaMemPoolAttrUsedMemHigh = 8
+     * }
+     */
+    public static int cudaMemPoolAttrUsedMemHigh() {
+        return cudaMemPoolAttrUsedMemHigh;
+    }
+    private static final int ncclFloat32 = (int)7L;
+    /**
+     * {@snippet lang=c :
+     * enum ncclDataType_t.ncclFloat32 = 7
+     * }
+     */
+    public static int ncclFloat32() {
+        return ncclFloat32;
+    }
     private static final int NCCL_API_MAGIC = (int)3405692655L;
     /**
      * {@snippet lang=c :

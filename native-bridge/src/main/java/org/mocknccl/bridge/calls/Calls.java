@@ -1,48 +1,112 @@
 package org.mocknccl.bridge.calls;
 
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
 import org.mocknccl.bridge.core.NcclLastError;
+import org.mocknccl.comm.Nccl;
+import org.mocknccl.config.ConfigException;
+import org.mocknccl.device.Cuda;
+import org.mocknccl.engine.Engine;
+import org.mocknccl.host.Handles;
 import org.mocknccl.host.Host;
+import org.mocknccl.host.Threads;
+import org.mocknccl.log.Stderr;
+import org.mocknccl.status.CudaError;
+import org.mocknccl.status.CudaException;
+import org.mocknccl.status.NcclException;
 import org.mocknccl.time.ProgramClock;
 
 /** The life of the engine in this process, and what becomes of a call that throws. */
 public final class Calls {
-    private static final int NCCL_INTERNAL_ERROR = 3;
-    private static final int CUDA_ERROR_UNKNOWN = 999;
+    private record Surroundings(Host host, ProgramClock clock, Threads threads, Stderr stderr) {}
 
-    @SuppressWarnings("NullAway.Init")
-    private static Host host;
+    private static volatile @Nullable Surroundings surroundings;
+    private static volatile @Nullable Engine engine;
 
     private Calls() {}
 
-    /** Runs once, before any call. If it throws, every call fails with its message. */
-    public static void start(Host process, ProgramClock clock) {
-        host = process;
+    /** Runs once, before any call, on a thread whose signal mask the engine's threads should have. */
+    public static void start(Host host, ProgramClock clock) {
+        surroundings = new Surroundings(host, clock, new Threads(), new Stderr(host));
     }
 
     /** Runs at exit, which waits two seconds for it at most. Calls may still follow. */
-    public static void stop() {}
+    public static void stop() {
+        Engine started = engine;
+        if (started != null) {
+            started.exit();
+        }
+    }
 
     /** Runs at build time in place of {@link #start}, and uses what the AOT cache should hold. */
-    public static void train(Host process, ProgramClock clock) {
-        start(process, clock);
-        process.environment();
-        clock.nowNs();
+    public static void train(Host host, ProgramClock clock) {
+        host.setEnvironmentDefault("NCCL_SOCKET_IFNAME", "lo");
+        start(host, clock);
+        Training.run(host, clock);
     }
 
     public static int ncclFailure(String function, Throwable failure) {
-        NcclLastError.set(report(function, failure));
-        return NCCL_INTERNAL_ERROR;
+        NcclException error = Nccl.asNcclError(failure);
+        Engine started = engine;
+        if (started == null) {
+            NcclLastError.set(error.text());
+        } else {
+            started.nccl().warn(error);
+        }
+        explain(function, error.text());
+        return error.result().code();
     }
 
     /** For the runtime and the driver alike. */
     public static int cudaFailure(String function, Throwable failure) {
-        report(function, failure);
-        return CUDA_ERROR_UNKNOWN;
+        CudaException error = switch (failure) {
+            case CudaException known -> known;
+            case ConfigException config ->
+                new CudaException(CudaError.INITIALIZATION_ERROR, String.valueOf(config.getMessage()));
+            default ->
+                new CudaException(CudaError.UNKNOWN, Nccl.asNcclError(failure).text());
+        };
+        // Programs provoke these two on purpose, to find out how things stand.
+        if (error.error() != CudaError.PEER_ACCESS_ALREADY_ENABLED && error.error() != CudaError.NO_DEVICE) {
+            explain(function, error.text());
+        }
+        return error.error().code();
     }
 
-    private static String report(String function, Throwable failure) {
-        String message = function + " failed: " + failure;
-        host.writeStderr("mocknccl: " + message + "\n");
-        return message;
+    private static void explain(String function, String cause) {
+        requireNonNull(surroundings).stderr().explain(cause, function + ": " + cause);
+    }
+
+    static Engine engine() {
+        Engine started = engine;
+        return started != null ? started : startEngine();
+    }
+
+    /** Bad settings fail every call, each with its own API's code. */
+    private static synchronized Engine startEngine() {
+        Engine started = engine;
+        if (started == null) {
+            Surroundings own = requireNonNull(surroundings);
+            started = new Engine(own.host(), own.clock(), own.threads(), own.stderr(), NcclLastError::set);
+            engine = started;
+        }
+        return started;
+    }
+
+    static Cuda cuda() {
+        return engine().cuda();
+    }
+
+    static Nccl nccl() {
+        return engine().nccl();
+    }
+
+    static Handles handles() {
+        return engine().handles();
+    }
+
+    static Host host() {
+        return requireNonNull(surroundings).host();
     }
 }

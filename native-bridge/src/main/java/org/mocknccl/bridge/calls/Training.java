@@ -1,0 +1,69 @@
+package org.mocknccl.bridge.calls;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.concurrent.CompletableFuture;
+import org.mocknccl.bridge.generated.Abi;
+import org.mocknccl.comm.Request;
+import org.mocknccl.cost.Collective;
+import org.mocknccl.device.Cuda;
+import org.mocknccl.engine.Engine;
+import org.mocknccl.host.Host;
+import org.mocknccl.host.Threads;
+import org.mocknccl.log.Stderr;
+import org.mocknccl.memory.AddressSpace;
+import org.mocknccl.memory.Allocation;
+import org.mocknccl.time.ProgramClock;
+
+/** A small job like a user's, so that the AOT cache holds what the first calls of a rank need. */
+final class Training {
+    private static final int COUNT = 1024;
+
+    private Training() {}
+
+    static void run(Host host, ProgramClock clock) {
+        try (var threads = new Threads();
+                var peer = new Engine(host, clock, threads, new Stderr(host), _ -> {});
+                Arena arena = Arena.ofConfined()) {
+            MemorySegment id = arena.allocate(Abi.NCCL_UNIQUE_ID_BYTES());
+            long out = arena.allocate(4096, Long.BYTES).address();
+            DeviceCalls.cudaGetDeviceCount(out);
+            PropertyCalls.cudaGetDeviceProperties13(out, 0);
+            CommCalls.ncclGetUniqueId(id.address());
+            byte[] idBytes = id.toArray(ValueLayout.JAVA_BYTE);
+            var other = CompletableFuture.runAsync(() -> runPeer(peer, idBytes));
+            CommCalls.ncclCommInitRank(out, 2, id.address(), 0);
+            long comm = AddressSpace.getLong(out);
+            StreamCalls.cudaStreamCreate(out);
+            long stream = AddressSpace.getLong(out);
+            EventCalls.cudaEventCreate(out);
+            long event = AddressSpace.getLong(out);
+            MemoryCalls.cudaMalloc(out, 4L * COUNT);
+            long buffer = AddressSpace.getLong(out);
+            CopyCalls.cudaMemset(buffer, 0, 4L * COUNT, 0);
+            OperationCalls.ncclAllReduce(buffer, buffer, COUNT, Abi.ncclFloat32(), 0, comm, stream);
+            EventCalls.cudaEventRecord(event, stream);
+            StreamCalls.cudaStreamQuery(stream);
+            CopyCalls.cudaMemcpy(out, buffer, 4L * COUNT, Abi.cudaMemcpyDefault(), 0);
+            EventCalls.cudaEventElapsedTime(out, event, event);
+            MemoryCalls.cudaFree(buffer);
+            CommCalls.ncclCommDestroy(comm);
+            other.join();
+        }
+    }
+
+    /** A second engine stands for another process, so that the two meet over TCP. */
+    private static void runPeer(Engine peer, byte[] id) {
+        long[] comm = new long[1];
+        Cuda cuda = peer.cuda();
+        cuda.devices().makeCurrent(1);
+        peer.nccl().inits().initRank("training", 2, id, 1, null, handle -> comm[0] = handle);
+        long buffer = cuda.allocate(Allocation.Kind.DEVICE, cuda.devices().current(), 4L * COUNT);
+        peer.nccl()
+                .groups()
+                .enqueue(
+                        new Request(Collective.ALL_REDUCE, buffer, buffer, COUNT, Abi.ncclFloat32(), 0, 0, comm[0], 0));
+        peer.nccl().communicator("training", comm[0]).destroy();
+    }
+}
