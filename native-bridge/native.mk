@@ -9,7 +9,7 @@ CUDA_SONAMES := libcudart.so.13 libcudart.so.12 libcuda.so.1
 CUDA_ALIASES := $(CUDA_SONAMES:lib%=libmocknccl-%)
 CUDA_LIBS := $(addprefix $(LIB)/,$(CUDA_SONAMES))
 DIST_LIBS := $(CORE_LIB) $(CUDA_LIBS) $(addprefix $(LIB)/,libnccl.so.2 libnccl.so libcudart.so libcuda.so \
-    libmocknccl-preload.so libmocknccl-clock.so)
+    libmocknccl-preload.so libmocknccl-clock.so mocknccl/jvm-loader.so)
 
 GENERATED_HEADERS := $(GENERATED)/c/core_functions.h \
     $(patsubst %,$(GENERATED)/include/mocknccl/%_functions.h,nccl cudart cuda)
@@ -40,6 +40,13 @@ $(CORE_LIB): $(call objects_in,core)
 
 $(LIB)/libmocknccl-clock.so: $(call objects_in,preload)
 	$(LINK) -l:libdl.so.2
+
+# It names libjvm by path, which an empty library lends to the link, so that no search can find another Java's.
+$(LIB)/mocknccl/jvm-loader.so: $(call objects_in,jvm_loader) $(OBJ)/libjvm.so $(CORE_LIB)
+	$(LINK) -Wl,-z,initfirst
+
+$(OBJ)/libjvm.so:
+	$(LINK) -x c /dev/null -Wl,-soname,'$$ORIGIN/runtime/lib/server/libjvm.so'
 
 $(CUDA_LIBS): $(LIB)/%: $(OBJ)/exports/%.o $(GENERATED)/c/%.map $(call objects_in,front) $(CORE_LIB)
 	$(LINK)

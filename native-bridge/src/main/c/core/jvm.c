@@ -50,14 +50,20 @@ static void exempt_from_clock(void *libjvm) {
     clock_exempt_jvm(range.start, range.end);
 }
 
-static void *load_sandboxed(const char *lib_directory, const char *name) {
+static void *load(const char *lib_directory, const char *subdirectory, const char *name) {
     char path[OPTION_BYTES];
-    snprintf(path, sizeof path, "%s/mocknccl/runtime/lib/%s", lib_directory, name);
+    snprintf(path, sizeof path, "%s/%s/%s", lib_directory, subdirectory, name);
     void *library = dlopen(path, RTLD_NOW);
     if (!library) {
         engine_fail("%s", dlerror());
-    } else if (!jvm_sandbox(library)) {
-        engine_fail("the imports of %s cannot be redirected", path);
+    }
+    return library;
+}
+
+static void *load_sandboxed(const char *lib_directory, const char *name) {
+    void *library = load(lib_directory, "mocknccl/runtime/lib", name);
+    if (library && !jvm_sandbox(library)) {
+        engine_fail("the imports of %s cannot be redirected", name);
         return NULL;
     }
     return library;
@@ -73,6 +79,9 @@ static const char *path_in(const char *option) {
 }
 
 static bool create(const char *lib_directory, struct jvm *jvm) {
+    if (!load(lib_directory, "mocknccl", "jvm-loader.so")) {
+        return false;
+    }
     void *libjvm = load_sandboxed(lib_directory, "server/libjvm.so");
     if (!libjvm || !load_sandboxed(lib_directory, "libjava.so") || !load_sandboxed(lib_directory, "libnet.so") ||
         !load_sandboxed(lib_directory, "libnio.so") || !load_sandboxed(lib_directory, "libjimage.so")) {

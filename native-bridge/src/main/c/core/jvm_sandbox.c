@@ -7,6 +7,7 @@
 #include "elf_image.h"
 #include "faults.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <langinfo.h>
 #include <stdlib.h>
@@ -73,4 +74,18 @@ bool jvm_sandbox(void *library) {
         {"sigaction", keep_handlers},   {NULL, NULL},
     };
     return elf_redirect_imports(library, replacements);
+}
+
+static int forget_destructor(void (*destructor)(void *), void *object, void *library) {
+    (void)destructor, (void)object, (void)library;
+    return 0;
+}
+
+void mocknccl_cancel_destructors_of(const void *code) {
+    static const struct import replacements[] = {{"__cxa_atexit", forget_destructor}, {NULL, NULL}};
+    Dl_info info;
+    void *library;
+    if (dladdr1(code, &info, &library, RTLD_DL_LINKMAP)) {
+        elf_redirect_imports(library, replacements);
+    }
 }

@@ -1,5 +1,5 @@
 /* The state of a process is the same after the engine has started. */
-#include "probe.h"
+#include "probe_jvm.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -141,8 +141,15 @@ static void call_for_ever(void) {
     }
 }
 
+static void collect_garbage_and_call(void) {
+    JNIEnv *env = attach_to_jvm();
+    (*env)->CallStaticVoidMethod(STATIC_METHOD(env, "java/lang/System", "gc", "()V"));
+    use_engine();
+}
+
+/* The handler is older than the JVM, so it runs after any destructor of the JVM's. */
 static void exit_while_busy(void) {
-    atexit(use_engine);
+    atexit(collect_garbage_and_call);
     use_engine();
     start_thread(call_for_ever, 1024);
     usleep(20000);
