@@ -8,4 +8,12 @@
   </parent>
   <artifactId>mocknccl-ptx</artifactId>
   <description>Fatbins and PTX to JVM bytecode</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor-v3</artifactId>
+      <version>3.6</version>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,83 @@
+package org.mocknccl.ptx.compile;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.mocknccl.ptx.contract.PtxException;
+import org.mocknccl.ptx.contract.PtxException.Kind;
+import org.mocknccl.ptx.link.Image;
+import org.mocknccl.ptx.runtime.Part;
+import org.mocknccl.ptx.runtime.Program;
+import org.mocknccl.ptx.runtime.Routine;
+import org.mocknccl.ptx.runtime.Slot;
+import org.mocknccl.ptx.runtime.SystemCall;
+import org.mocknccl.ptx.syntax.Function;
+import org.mocknccl.ptx.syntax.Instruction;
+import org.mocknccl.ptx.syntax.Signature;
+
+/** Compiles a linked kernel to JVM classes. */
+public final class Compiler {
+    /** HotSpot leaves a longer method to its interpreter for ever. */
+    static final int JIT_LIMIT_BYTES = 8000;
+
+    private Compiler() {}
+
+    public static Program compile(Image image) {
+        Routine kernel = compile(image.functions().getFirst(), image);
+        Map<Long, Routine> callees = new HashMap<>();
+        for (Function function : image.functions().subList(1, image.functions().size())) {
+            callees.put(Image.addressOfFunctionAt(function.position()), compile(function, image));
+        }
+        return new Program(
+                kernel,
+                callees,
+                image.callSites(),
+                image.stackBytes(),
+                image.dynamicSharedOffset(),
+                image.alignmentBytes());
+    }
+
+    private static Routine compile(Function function, Image image) {
+        Signature signature = function.signature();
+        List<Slot> results = image.slotsOf(signature.results());
+        List<Slot> parameters = image.slotsOf(signature.parameters());
+        Parts parts = function.body().isEmpty() ? external(function, results, parameters) : runPasses(function, image);
+        return new Routine(
+                signature.name(),
+                image.frameBytes(function),
+                results,
+                parameters,
+                parts.savedRegisters(),
+                parts.entries());
+    }
+
+    /** The passes, in order. */
+    private static Parts runPasses(Function function, Image image) {
+        List<Instruction> body = ExpandGuards.in(function.body(), function.targets());
+        body = SeparateResults.in(body);
+        body = InsertYields.in(body);
+        ControlFlow flow = new ControlFlow(body);
+        Partition partition = new Partition(flow);
+        while (true) {
+            List<Liveness> parts = Liveness.of(partition);
+            SavedRegisters saved = new SavedRegisters(parts);
+            List<PartClass> classes = PartClass.write(parts, saved, image);
+            // A method's size is known only once it is written. The first guess is nearly always small enough.
+            if (!partition.halve(PartClass.startsOfOversized(classes))) {
+                return new Parts(saved.count(), PartClass.load(classes));
+            }
+        }
+    }
+
+    private static Parts external(Function function, List<Slot> results, List<Slot> parameters) {
+        String name = function.signature().name();
+        SystemCall call = SystemCall.matching(name, results, parameters);
+        if (call == null) {
+            throw new PtxException(
+                    Kind.UNSUPPORTED, function.position(), "the external function " + name + " is unsupported");
+        }
+        return new Parts(0, List.of(call));
+    }
+
+    private record Parts(int savedRegisters, List<Part> entries) {}
+}

@@ -1,0 +1,29 @@
+package org.mocknccl.ptx.compile;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.mocknccl.ptx.syntax.Instruction;
+import org.mocknccl.ptx.syntax.Operand;
+
+/** Rewrites {@code @p op} as a branch around {@code op}, so that only branches keep a guard. */
+final class ExpandGuards {
+    private ExpandGuards() {}
+
+    static List<Instruction> in(List<Instruction> body, int firstFreeTarget) {
+        List<Instruction> result = new ArrayList<>(body.size());
+        int nextTarget = firstFreeTarget;
+        for (Instruction instruction : body) {
+            Operand guard = instruction.guard();
+            if (guard == null || instruction.is("bra")) {
+                result.add(instruction);
+                continue;
+            }
+            Operand skip = new Operand.Target(nextTarget++);
+            Operand opposite = guard instanceof Operand.Not not ? not.predicate() : new Operand.Not(guard);
+            result.add(Instruction.of(instruction.position(), "bra", skip).withGuard(opposite));
+            result.add(instruction.withGuard(null));
+            result.add(Instruction.of(instruction.position(), Instruction.LABEL, skip));
+        }
+        return result;
+    }
+}

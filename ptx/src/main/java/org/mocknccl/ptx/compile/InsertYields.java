@@ -1,0 +1,45 @@
+package org.mocknccl.ptx.compile;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.mocknccl.ptx.emit.Flow;
+import org.mocknccl.ptx.syntax.Instruction;
+import org.mocknccl.ptx.syntax.Operand;
+import org.mocknccl.ptx.syntax.Type;
+
+/**
+ * Lets each loop end its thread's turn now and then. A thread that spins then cannot starve the one that it waits for,
+ * and a launch can always be cancelled. Above all, neighbouring threads read neighbouring addresses, so short turns
+ * let them share the cache lines and pages that one thread's strided loop would use only once.
+ */
+final class InsertYields {
+    /** The length of a turn, in iterations of a loop that only computes. */
+    static final int TURN = 4096;
+
+    private static final int MEMORY_ITERATIONS_PER_TURN = 32;
+
+    private InsertYields() {}
+
+    static List<Instruction> in(List<Instruction> body) {
+        ControlFlow flow = new ControlFlow(body);
+        int[] costs = new int[body.size()];
+        int lastAccess = -1;
+        for (int i = 0; i < body.size(); i++) {
+            lastAccess = Flow.accessesMemory(body.get(i)) ? i : lastAccess;
+            for (int target : flow.targetsOf(i)) {
+                if (target <= i) {
+                    costs[target] = lastAccess > target ? TURN / MEMORY_ITERATIONS_PER_TURN : 1;
+                }
+            }
+        }
+        List<Instruction> result = new ArrayList<>(body.size());
+        for (int i = 0; i < body.size(); i++) {
+            result.add(body.get(i));
+            if (costs[i] > 0) {
+                result.add(
+                        Instruction.of(body.get(i).position(), Flow.YIELD, new Operand.Immediate(costs[i], Type.S64)));
+            }
+        }
+        return result;
+    }
+}

@@ -1,0 +1,148 @@
+package org.mocknccl.ptx.compile;
+
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.SwitchCase;
+import java.lang.constant.ConstantDescs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.mocknccl.ptx.emit.Flow;
+import org.mocknccl.ptx.emit.InstructionSet;
+import org.mocknccl.ptx.emit.Jvm;
+import org.mocknccl.ptx.emit.MethodContext;
+import org.mocknccl.ptx.link.Image;
+import org.mocknccl.ptx.runtime.GpuThread;
+import org.mocknccl.ptx.syntax.Instruction;
+import org.mocknccl.ptx.syntax.Operand;
+
+/** Writes the body of one {@link Part#run}: a switch on the entry, the instructions, and the exits to other parts. */
+final class PartWriter implements MethodContext {
+    private static final int SAVED_SLOT = FIRST_FREE_SLOT;
+    private static final int TURN_SLOT = SAVED_SLOT + 1;
+
+    private final CodeBuilder code;
+    private final Liveness part;
+    private final ControlFlow flow;
+    private final SavedRegisters saved;
+    private final Image image;
+    private final Map<Integer, Integer> slots;
+
+    /** By index into the function's body. One outside this part stands for the exit that leads there. */
+    private final Map<Integer, Label> labels = new TreeMap<>();
+
+    PartWriter(CodeBuilder code, Liveness part, SavedRegisters saved, Image image) {
+        this.code = code;
+        this.part = part;
+        this.saved = saved;
+        this.image = image;
+        flow = part.partition.flow;
+        slots = part.assignSlots(TURN_SLOT + 1);
+    }
+
+    void write() {
+        writeEntries();
+        for (int i = part.start; i < part.end; i++) {
+            writeInstruction(i);
+        }
+        if (Flow.fallsThrough(flow.at(part.end - 1))) {
+            setEntry(part.end);
+            code.return_();
+        }
+        for (Map.Entry<Integer, Label> exit : labels.entrySet()) {
+            if (!part.contains(exit.getKey())) {
+                code.labelBinding(exit.getValue());
+                setEntry(exit.getKey());
+                code.return_();
+            }
+        }
+    }
+
+    @Override
+    public void load(Operand.Register register) {
+        code.loadLocal(kindOf(register), slotOf(register));
+    }
+
+    @Override
+    public void store(Operand.Register register) {
+        code.storeLocal(kindOf(register), slotOf(register));
+        int index = saved.indexOf(register);
+        if (index != SavedRegisters.NOT_SAVED) {
+            code.aload(SAVED_SLOT).loadConstant(index);
+            load(register);
+            code.conversion(kindOf(register), TypeKind.LONG).lastore();
+        }
+    }
+
+    @Override
+    public Label labelOf(Operand.Target target) {
+        return labelAt(flow.indexOf(target));
+    }
+
+    private void writeEntries() {
+        Jvm.threadField(code, "registers", long[].class);
+        code.astore(SAVED_SLOT).loadConstant(InsertYields.TURN).istore(TURN_SLOT);
+        List<Integer> entries = part.entries();
+        List<SwitchCase> cases = new ArrayList<>();
+        for (int entry : entries) {
+            cases.add(SwitchCase.of(part.partition.entryNumber(entry), code.newLabel()));
+        }
+        if (entries.size() > 1) {
+            Jvm.threadField(code, "entry", int.class);
+            code.tableswitch(cases.getFirst().target(), cases);
+        }
+        for (int i = 0; i < entries.size(); i++) {
+            code.labelBinding(cases.get(i).target());
+            for (Operand.Register register : part.liveAt(entries.get(i))) {
+                code.aload(SAVED_SLOT).loadConstant(saved.indexOf(register)).laload();
+                code.conversion(TypeKind.LONG, kindOf(register)).storeLocal(kindOf(register), slotOf(register));
+            }
+            code.goto_(labelAt(entries.get(i)));
+        }
+    }
+
+    private void writeInstruction(int index) {
+        Instruction instruction = flow.at(index);
+        if (instruction.is(Instruction.LABEL) || part.partition.isEntry(index)) {
+            code.labelBinding(labelAt(index));
+        }
+        if (instruction.is(Flow.YIELD)) {
+            int cost = (int) ((Operand.Immediate) instruction.operands().getFirst()).bits();
+            code.iinc(TURN_SLOT, -cost).iload(TURN_SLOT).ifgt(labelAt(index + 1));
+            setEntry(index + 1);
+            Jvm.call(code.aload(THREAD_SLOT), GpuThread.class, "pause");
+            code.return_();
+        } else if (Flow.suspends(instruction)) {
+            setEntry(index + 1);
+            InstructionSet.emit(code, instruction, this, image);
+            code.return_();
+        } else if (!instruction.is(Instruction.LABEL)) {
+            InstructionSet.emit(code, instruction, this, image);
+        }
+    }
+
+    private void setEntry(int index) {
+        code.aload(THREAD_SLOT).loadConstant(part.partition.entryNumber(index));
+        code.putfield(Jvm.describe(GpuThread.class), "entry", ConstantDescs.CD_int);
+    }
+
+    private Label labelAt(int index) {
+        Label label = labels.get(index);
+        if (label == null) {
+            label = code.newLabel();
+            labels.put(index, label);
+        }
+        return label;
+    }
+
+    private int slotOf(Operand.Register register) {
+        return Objects.requireNonNull(slots.get(register.id()));
+    }
+
+    private static TypeKind kindOf(Operand.Register register) {
+        return register.type().isWide() ? TypeKind.LONG : TypeKind.INT;
+    }
+}

@@ -1,0 +1,14 @@
+package org.mocknccl.ptx.contract;
+
+import org.jspecify.annotations.Nullable;
+
+/** The memory that kernels may touch. It is asked from many threads at once. */
+@FunctionalInterface
+public interface MemoryMap {
+    /**
+     * The range that holds {@code address}, or null. Answers are cached until the launch ends, so a range must stay
+     * readable and writable for that long.
+     */
+    @Nullable
+    Range rangeAt(long address);
+}

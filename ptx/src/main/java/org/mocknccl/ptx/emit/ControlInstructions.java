@@ -1,0 +1,78 @@
+package org.mocknccl.ptx.emit;
+
+import java.lang.classfile.Label;
+import java.lang.classfile.instruction.SwitchCase;
+import java.util.ArrayList;
+import java.util.List;
+import org.mocknccl.ptx.link.Call;
+import org.mocknccl.ptx.runtime.GpuThread;
+import org.mocknccl.ptx.syntax.Operand;
+import org.mocknccl.ptx.syntax.Type;
+
+/** Branches, calls and the ends of a thread. */
+final class ControlInstructions {
+    private ControlInstructions() {}
+
+    static void bra(Emitter e) {
+        e.modifiers.take(".uni");
+        Label target = label(e, 0);
+        Operand guard = e.instruction.guard();
+        if (guard == null) {
+            e.code.goto_(target);
+        } else if (guard instanceof Operand.Not not) {
+            e.read(not.predicate(), Type.PRED);
+            e.code.ifeq(target);
+        } else {
+            e.read(guard, Type.PRED);
+            e.code.ifne(target);
+        }
+    }
+
+    static void brx(Emitter e) {
+        e.modifiers.takeOne(".idx");
+        e.modifiers.take(".uni");
+        e.operand(1);
+        List<SwitchCase> cases = new ArrayList<>();
+        for (int i = 1; i < e.operandCount(); i++) {
+            cases.add(SwitchCase.of(i - 1, label(e, i)));
+        }
+        Label outOfRange = e.code.newLabel();
+        e.read(0, Type.U32);
+        e.code.tableswitch(outOfRange, cases).labelBinding(outOfRange);
+        fail(e, "badBranch");
+    }
+
+    static void call(Emitter e) {
+        e.modifiers.take(".uni");
+        e.ignoreOtherOperands();
+        e.thread();
+        e.read(Call.of(e.instruction).callee(), Type.U64);
+        e.code.loadConstant(e.image.callSiteOf(e.instruction));
+        e.call(GpuThread.class, "call");
+    }
+
+    /** {@code ret} and {@code exit}. */
+    static void leave(Emitter e, String method) {
+        e.modifiers.take(".uni");
+        e.thread();
+        e.call(GpuThread.class, method);
+        e.code.return_();
+    }
+
+    static void fail(Emitter e, String method) {
+        e.thread();
+        e.site();
+        e.call(GpuThread.class, method);
+        e.code.athrow();
+    }
+
+    /** An instruction that only tunes speed. */
+    static void hint(Emitter e) {
+        e.modifiers.ignoreAll();
+        e.ignoreOtherOperands();
+    }
+
+    private static Label label(Emitter e, int index) {
+        return e.method.labelOf((Operand.Target) e.operand(index));
+    }
+}

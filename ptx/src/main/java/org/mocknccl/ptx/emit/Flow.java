@@ -1,0 +1,97 @@
+package org.mocknccl.ptx.emit;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.ptx.syntax.Instruction;
+import org.mocknccl.ptx.syntax.Operand;
+
+/** What the passes need to know of an instruction: where control goes, and which registers it reads and writes. */
+public final class Flow {
+    /** Takes the results of the barrier or warp operation before it. */
+    public static final String RESUME = "(resume)";
+
+    /** May end the thread's turn. Its operand is how much of a turn it uses up. */
+    public static final String YIELD = "(yield)";
+
+    private Flow() {}
+
+    /** Whether the thread leaves the method here, to come back at the next instruction. */
+    public static boolean suspends(Instruction instruction) {
+        return switch (instruction.opcode()) {
+            case "call", "bar", "barrier", "shfl", "vote", "match", "redux", "elect", "activemask" -> true;
+            default -> false;
+        };
+    }
+
+    public static boolean fallsThrough(Instruction instruction) {
+        return switch (instruction.opcode()) {
+            case "bra" -> instruction.guard() != null;
+            case "brx", "ret", "exit", "trap", "brkpt" -> false;
+            default -> !suspends(instruction);
+        };
+    }
+
+    public static boolean accessesMemory(Instruction instruction) {
+        for (Operand operand : instruction.operands()) {
+            if (operand instanceof Operand.Address) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether its first operand is a destination. */
+    public static boolean hasResult(Instruction instruction) {
+        return switch (instruction.opcode()) {
+            case "bra", "brx", "call", "nanosleep" -> false;
+            case "bar", "barrier" ->
+                instruction.modifiers().contains(".red")
+                        && !instruction.operands().isEmpty();
+            default ->
+                !instruction.operands().isEmpty() && !(instruction.operands().getFirst() instanceof Operand.Address);
+        };
+    }
+
+    public static List<Operand.Target> targets(Instruction instruction) {
+        if (!instruction.is("bra") && !instruction.is("brx")) {
+            return List.of();
+        }
+        List<Operand.Target> targets = new ArrayList<>();
+        for (Operand operand : instruction.operands()) {
+            if (operand instanceof Operand.Target target) {
+                targets.add(target);
+            }
+        }
+        return targets;
+    }
+
+    public static List<Operand.Register> reads(Instruction instruction) {
+        List<Operand.Register> registers = new ArrayList<>(4);
+        collect(instruction.guard(), registers);
+        for (int i = hasResult(instruction) ? 1 : 0; i < instruction.operands().size(); i++) {
+            collect(instruction.operands().get(i), registers);
+        }
+        return registers;
+    }
+
+    public static List<Operand.Register> writes(Instruction instruction) {
+        List<Operand.Register> registers = new ArrayList<>(2);
+        collect(hasResult(instruction) ? instruction.operands().getFirst() : null, registers);
+        return registers;
+    }
+
+    private static void collect(@Nullable Operand operand, List<Operand.Register> registers) {
+        if (operand instanceof Operand.Register register) {
+            registers.add(register);
+        } else if (operand instanceof Operand.Address address) {
+            collect(address.base(), registers);
+        } else if (operand instanceof Operand.Not not) {
+            collect(not.predicate(), registers);
+        } else if (operand instanceof Operand.Group group) {
+            for (Operand element : group.elements()) {
+                collect(element, registers);
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package org.mocknccl.ptx.emit;
+
+import java.util.List;
+import org.mocknccl.ptx.runtime.SpecialRegisters;
+import org.mocknccl.ptx.syntax.Type;
+
+/** Reads special registers and the addresses of functions. */
+final class NamedValues {
+    private NamedValues() {}
+
+    /** Pushes the value and returns its type. */
+    static Type read(Emitter e, String name) {
+        int dot = name.indexOf('.');
+        int axis = dot < 0 ? -1 : List.of(".x", ".y", ".z").indexOf(name.substring(dot));
+        return switch (axis < 0 ? name : name.substring(0, dot + 1)) {
+            case "%tid." -> special(e, "tid", axis);
+            case "%ntid." -> special(e, "ntid", axis);
+            case "%ctaid.", "%clusterid." -> special(e, "ctaid", axis);
+            case "%nctaid.", "%nclusterid." -> special(e, "nctaid", axis);
+            case "%laneid" -> special(e, "laneid");
+            case "%warpid" -> special(e, "warpid");
+            case "%lanemask_lt" -> special(e, "lanemask", 0b001);
+            case "%lanemask_le" -> special(e, "lanemask", 0b011);
+            case "%lanemask_eq" -> special(e, "lanemask", 0b010);
+            case "%lanemask_ge" -> special(e, "lanemask", 0b110);
+            case "%lanemask_gt" -> special(e, "lanemask", 0b100);
+            case "%dynamic_smem_size" -> special(e, "dynamicSharedBytes");
+            case "%total_smem_size" -> special(e, "totalSharedBytes");
+            case "%smid", "%cluster_ctaid.", "%cluster_ctarank" -> constant(e, 0);
+            case "%nsmid", "%cluster_nctaid.", "%cluster_nctarank" -> constant(e, 1);
+            case "%nwarpid" -> constant(e, 64);
+            case "%clock", "%clock64", "%globaltimer", "%globaltimer_lo" -> clock(e, 0);
+            case "%clock_hi", "%globaltimer_hi" -> clock(e, Integer.SIZE);
+            default -> function(e, name);
+        };
+    }
+
+    private static Type special(Emitter e, String method, int... arguments) {
+        e.thread();
+        for (int argument : arguments) {
+            e.code.loadConstant(argument);
+        }
+        e.call(SpecialRegisters.class, method);
+        return Type.U32;
+    }
+
+    private static Type constant(Emitter e, int value) {
+        e.code.loadConstant(value);
+        return Type.U32;
+    }
+
+    private static Type clock(Emitter e, int shift) {
+        e.call(System.class, "nanoTime");
+        e.code.loadConstant(shift).lushr();
+        return Type.U64;
+    }
+
+    private static Type function(Emitter e, String name) {
+        long address = e.image.addressOfFunction(name);
+        if (address == 0) {
+            throw Emitter.unsupported(name + " is neither declared nor a supported special register");
+        }
+        e.code.loadConstant(address);
+        return Type.U64;
+    }
+}

@@ -1,0 +1,152 @@
+package org.mocknccl.ptx.runtime;
+
+import java.lang.foreign.Arena;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.mocknccl.ptx.contract.Dim3;
+import org.mocknccl.ptx.contract.PtxException;
+import org.mocknccl.ptx.contract.PtxException.Kind;
+import org.mocknccl.ptx.contract.Range;
+
+/**
+ * Runs the threads of one block after another, in turns, on one worker. A thread needs state of its own only while it
+ * is suspended, so a kernel with no loop or barrier runs a whole block on one {@link GpuThread}.
+ */
+final class Block {
+    static final int BARRIERS = 16;
+    private static final int TURNS_BETWEEN_CHECKS = 1024;
+
+    final Grid grid;
+    final long[] cachedRanges = Memory.newRangeCache();
+    final Range shared;
+    final Range parameters;
+    final Warp[] warps;
+    Dim3 index = new Dim3(0, 0, 0);
+
+    private final Arena arena;
+    private final int threads;
+    private final Barrier[] barriers = new Barrier[BARRIERS];
+    private final ArrayDeque<GpuThread> ready = new ArrayDeque<>();
+    private final ArrayDeque<GpuThread> idle = new ArrayDeque<>();
+    private final List<GpuThread> all = new ArrayList<>();
+    private int liveWarps;
+
+    Block(Grid grid, Arena arena) {
+        this.grid = grid;
+        this.arena = arena;
+        threads = (int) grid.launch.block().count();
+        shared = allocate((long) grid.program.sharedBytes() + grid.launch.dynamicSharedBytes());
+        parameters = allocate((long) grid.parameters.length * Long.BYTES);
+        for (int i = 0; i < grid.parameters.length; i++) {
+            Memory.store64(parameters.address() + (long) i * Long.BYTES, grid.parameters[i]);
+        }
+        warps = new Warp[Math.ceilDiv(threads, Warp.LANES)];
+        for (int i = 0; i < warps.length; i++) {
+            warps[i] = new Warp(this, i);
+        }
+        for (int i = 0; i < BARRIERS; i++) {
+            barriers[i] = new Barrier(this);
+        }
+    }
+
+    void run(Dim3 blockIndex) {
+        index = blockIndex;
+        liveWarps = -1 >>> -warps.length;
+        for (int i = 0; i < warps.length; i++) {
+            warps[i].reset(Math.min(Warp.LANES, threads - i * Warp.LANES));
+        }
+        startThreads();
+        for (int turns = 1; !ready.isEmpty(); turns++) {
+            if (turns % TURNS_BETWEEN_CHECKS == 0) {
+                grid.checkRunning();
+            }
+            GpuThread thread = ready.remove();
+            if (takeTurn(thread)) {
+                idle.push(thread);
+            }
+        }
+        if (liveWarps != 0) {
+            throw deadlock();
+        }
+    }
+
+    void makeReady(GpuThread thread) {
+        thread.state = GpuThread.State.READY;
+        ready.add(thread);
+    }
+
+    Barrier barrier(int id) {
+        return barriers[id];
+    }
+
+    /** A bit for each warp that has a thread left. */
+    int liveWarps() {
+        return liveWarps;
+    }
+
+    void warpExited(int warp) {
+        liveWarps &= ~(1 << warp);
+        for (Barrier barrier : barriers) {
+            barrier.releaseIfComplete();
+        }
+    }
+
+    Range allocate(long bytes) {
+        return new Range(
+                bytes == 0
+                        ? 0
+                        : arena.allocate(bytes, grid.program.alignmentBytes()).address(),
+                bytes);
+    }
+
+    private void startThreads() {
+        Dim3 extent = grid.launch.block();
+        GpuThread thread = spareThread();
+        int linear = 0;
+        for (int z = 0; z < extent.z(); z++) {
+            for (int y = 0; y < extent.y(); y++) {
+                for (int x = 0; x < extent.x(); x++) {
+                    thread.start(linear++, x, y, z);
+                    if (!takeTurn(thread)) {
+                        thread = spareThread();
+                    }
+                }
+            }
+        }
+        idle.push(thread);
+    }
+
+    private GpuThread spareThread() {
+        if (!idle.isEmpty()) {
+            return idle.pop();
+        }
+        all.add(new GpuThread(this));
+        return all.getLast();
+    }
+
+    /** Tells whether the thread has exited. */
+    private boolean takeTurn(GpuThread thread) {
+        thread.run();
+        if (thread.state != GpuThread.State.EXITED) {
+            return false;
+        }
+        thread.warp().exit(thread);
+        return true;
+    }
+
+    private PtxException deadlock() {
+        List<GpuThread> stuck = all.stream()
+                .filter(thread -> thread.state == GpuThread.State.WAITING)
+                .sorted(Comparator.comparingInt(thread -> thread.linear))
+                .toList();
+        GpuThread first = stuck.getFirst();
+        long here = stuck.stream().filter(thread -> thread.site == first.site).count();
+        return first.failure(
+                Kind.DEADLOCK,
+                first.site,
+                "this wait can never end: of the block's " + threads + " threads, " + here + " wait here, "
+                        + (stuck.size() - here) + " wait elsewhere and " + (threads - stuck.size()) + " have exited");
+    }
+}

@@ -1,0 +1,210 @@
+package org.mocknccl.ptx.runtime;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import org.mocknccl.ptx.contract.Dim3;
+import org.mocknccl.ptx.contract.PtxException;
+import org.mocknccl.ptx.contract.PtxException.Kind;
+import org.mocknccl.ptx.contract.Range;
+
+/**
+ * One CUDA thread, as a resumable state machine. Compiled code reads the public fields and calls the public methods.
+ * Before it returns from a {@link Part} it sets {@link #entry} to where the thread goes on.
+ */
+public final class GpuThread {
+    /** How often control may pass between parts in one turn. It bounds loops that span parts or calls. */
+    private static final int PARTS_PER_TURN = 64;
+
+    enum State {
+        RUNNING,
+        READY,
+        WAITING,
+        EXITED
+    }
+
+    /** A suspended caller. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Caller(Routine routine, int entry, long[] registers, CallSite site) {}
+
+    /** The kernel's parameters, in little-endian words. */
+    public final long[] parameters;
+
+    /** The saved registers of the running function. */
+    public long[] registers;
+
+    public int entry;
+
+    /** The address of the running function's parameters and local variables. */
+    public long frame;
+
+    /** What the last barrier or warp operation gave this thread. */
+    public long result;
+
+    public int resultPredicate;
+
+    final Block block;
+    final long[] cachedRanges;
+    final Range stack;
+    Routine routine;
+    State state = State.EXITED;
+    int linear;
+    int x;
+    int y;
+    int z;
+    int carry;
+
+    // The barrier or warp operation that it last came to.
+    WarpOperation operation = WarpOperation.SYNC;
+    long a;
+    int b;
+    int c;
+    int members;
+    int site;
+
+    private final ArrayDeque<Caller> callers = new ArrayDeque<>(0);
+
+    GpuThread(Block block) {
+        this.block = block;
+        parameters = block.grid.parameters;
+        cachedRanges = block.cachedRanges;
+        stack = block.allocate(block.grid.program.stackBytes());
+        frame = stack.address();
+        routine = block.grid.program.kernel();
+        registers = new long[routine.savedRegisters()];
+    }
+
+    void start(int linearIndex, int tidX, int tidY, int tidZ) {
+        linear = linearIndex;
+        x = tidX;
+        y = tidY;
+        z = tidZ;
+        entry = 0;
+    }
+
+    /** Takes one turn. */
+    void run() {
+        if (operation == WarpOperation.ACTIVE_MASK) {
+            warp().converge(this);
+        }
+        state = State.RUNNING;
+        for (int parts = 0; parts < PARTS_PER_TURN; parts++) {
+            routine.entries().get(entry).run(this);
+            if (state != State.RUNNING) {
+                return;
+            }
+        }
+        pause();
+    }
+
+    /** Lets the block's other threads have a turn. */
+    public void pause() {
+        block.makeReady(this);
+    }
+
+    public void exit() {
+        while (!callers.isEmpty()) {
+            popCaller();
+        }
+        state = State.EXITED;
+    }
+
+    public PtxException trap(int position) {
+        return failure(Kind.TRAP, position, "the kernel trapped");
+    }
+
+    public PtxException badBranch(int position) {
+        return failure(Kind.INVALID_TARGET, position, "the index is beyond the list of branch targets");
+    }
+
+    public void call(long address, int callSite) {
+        Program program = block.grid.program;
+        CallSite from = program.callSites().get(callSite);
+        Routine callee = program.callees().get(address);
+        if (callee == null) {
+            throw failure(Kind.INVALID_TARGET, from.position(), "0x" + Long.toHexString(address) + " is no function");
+        }
+        long calleeFrame = frame + routine.frameBytes();
+        if (!stack.holds(calleeFrame, callee.frameBytes())) {
+            throw failure(Kind.STACK_OVERFLOW, from.position(), "the stack of " + stack.sizeBytes() + " bytes is full");
+        }
+        copy(from.arguments(), frame, callee.parameters(), calleeFrame, from);
+        callers.push(new Caller(routine, entry, registers, from));
+        routine = callee;
+        entry = 0;
+        frame = calleeFrame;
+        registers = new long[callee.savedRegisters()];
+    }
+
+    public void ret() {
+        if (callers.isEmpty()) {
+            state = State.EXITED;
+            return;
+        }
+        List<Slot> results = routine.results();
+        long calleeFrame = frame;
+        CallSite from = popCaller();
+        copy(results, calleeFrame, from.results(), frame, from);
+    }
+
+    /** Comes to a barrier or warp operation. {@link WarpOperation} says what the operands mean. */
+    public void synchronise(WarpOperation kind, long first, int second, int third, int memberMask, int position) {
+        operation = kind;
+        a = first;
+        b = second;
+        c = third;
+        members = memberMask;
+        site = position;
+        state = State.WAITING;
+        warp().arrive(this);
+    }
+
+    public long variable(int index) {
+        return block.grid.environment.variables().get(index);
+    }
+
+    public long parameterAddress() {
+        return block.parameters.address();
+    }
+
+    public long sharedAddress() {
+        return block.shared.address();
+    }
+
+    int callPosition() {
+        return callers.element().site().position();
+    }
+
+    Warp warp() {
+        return block.warps[linear / Warp.LANES];
+    }
+
+    int lane() {
+        return linear & (Warp.LANES - 1);
+    }
+
+    PtxException failure(Kind kind, int position, String cause) {
+        return new PtxException(
+                kind, position, cause + ", in thread " + new Dim3(x, y, z) + " of block " + block.index);
+    }
+
+    private CallSite popCaller() {
+        Caller caller = callers.pop();
+        routine = caller.routine();
+        entry = caller.entry();
+        registers = caller.registers();
+        frame -= routine.frameBytes();
+        return caller.site();
+    }
+
+    private void copy(List<Slot> sources, long sourceFrame, List<Slot> targets, long targetFrame, CallSite from) {
+        if (sources.size() != targets.size()) {
+            throw failure(Kind.INVALID_TARGET, from.position(), "the call does not match the function's parameters");
+        }
+        for (int i = 0; i < sources.size(); i++) {
+            Slot source = sources.get(i);
+            Slot target = targets.get(i);
+            int bytes = Math.min(source.sizeBytes(), target.sizeBytes());
+            Memory.copy(targetFrame + target.offsetBytes(), sourceFrame + source.offsetBytes(), bytes, bytes);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package org.mocknccl.ptx.syntax;
+
+import java.util.List;
+
+/**
+ * A parsed kernel or device function. Its body is empty if it is only declared, and else ends with {@code ret}.
+ *
+ * @param position where its declaration starts in the text
+ * @param variables what its body declares, other than registers
+ * @param targets how many labels its body has
+ */
+public record Function(
+        int position, Signature signature, List<Variable> variables, List<Instruction> body, int targets) {}
