@@ -123,8 +123,13 @@ final class Tcp implements AutoCloseable {
             var _ = strangers.removeFirst().close();
         }
         strangers.add(channel);
-        Future<?> deadline =
-                channel.eventLoop().schedule((Runnable) channel::close, STRANGER_TIMEOUT_S, TimeUnit.SECONDS);
+        Future<?> deadline = channel.eventLoop()
+                .schedule(
+                        () -> {
+                            var _ = channel.close();
+                        },
+                        STRANGER_TIMEOUT_S,
+                        TimeUnit.SECONDS);
         Runnable known = () -> {
             deadline.cancel(false);
             strangers.remove(channel);
