@@ -131,6 +131,11 @@ public final class Settings {
         return value(Setting.TOKEN).text();
     }
 
+    /** Empty if unset. */
+    public String traceDirectory() {
+        return value(Setting.TRACE).text();
+    }
+
     public long timeoutNs() {
         return timeoutNs;
     }

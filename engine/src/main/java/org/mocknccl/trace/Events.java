@@ -1,0 +1,150 @@
+package org.mocknccl.trace;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import org.mocknccl.cost.Collective;
+
+/**
+ * The text of the trace format, as docs/traces.md describes it. It is ASCII, and every piece fits a page of the {@link
+ * RingFile}, however long the names or the group.
+ */
+final class Events {
+    /** The most by which {@link #ended} is longer than {@link #begun}. */
+    static final int ENDING_BYTES = 112;
+
+    private static final int LONGEST_CALL_LIST = 1700;
+    private static final int LONGEST_NAME = 256;
+    private static final int LONGEST_TYPE = 16;
+    private static final int LONGEST_TITLE = 80;
+    private static final int LONGEST_NOTE = 3000;
+
+    private final String host;
+    private final long pid;
+    private final long startUs = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    private final long startNs = System.nanoTime();
+
+    Events(String host, long pid) {
+        this.host = host;
+        this.pid = pid;
+    }
+
+    /** Since the epoch, yet never going back. */
+    long nowUs() {
+        return startUs + (System.nanoTime() - startNs) / 1000;
+    }
+
+    /** Everything up to the end of the first event. */
+    String header(long droppedEvents) {
+        return "{\"otherData\":{\"format\":\"" + Trace.FORMAT + "\",\"version\":" + Trace.VERSION
+                + ",\"host\":" + quote(host, LONGEST_NAME) + ",\"pid\":" + pid + ",\"start_us\":" + startUs
+                + ",\"dropped_events\":" + droppedEvents + "},\n\"traceEvents\":[\n"
+                + "{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":" + pid + ",\"args\":{\"name\":"
+                + quote(droppedEvents == 0 ? host : host + " (" + droppedEvents + " events dropped)", LONGEST_NAME)
+                + "}}";
+    }
+
+    String trackName(int track, long commId, int rank, int ranks, String node, int device) {
+        String comm = HexFormat.of().toHexDigits(commId);
+        return start("thread_name", track) + ",\"ph\":\"M\",\"args\":{\"name\":\"rank " + rank + " of " + ranks
+                + ", comm " + comm + "\",\"comm\":\"" + comm + "\",\"rank\":" + rank + ",\"ranks\":" + ranks
+                + ",\"node\":" + quote(node, LONGEST_NAME) + ",\"device\":" + device + "}}";
+    }
+
+    String note(int track, String text) {
+        return start(text.lines().findFirst().orElse(""), track) + ",\"ph\":\"i\",\"s\":\"t\",\"ts\":" + nowUs()
+                + ",\"args\":{\"text\":" + quote(text, LONGEST_NOTE) + "}}";
+    }
+
+    /** What {@link #begun} and {@link #ended} have in common: an event whose arguments are still open. */
+    String describeLaunch(int track, long beginUs, long launch, List<TracedCall> calls) {
+        var text = new StringBuilder(start(nameOf(calls), track));
+        text.append(",\"ts\":").append(beginUs);
+        text.append(",\"args\":{\"launch\":").append(launch);
+        text.append(",\"bytes\":").append(bytesOf(calls));
+        text.append(",\"calls\":[");
+        int listed = 0;
+        for (; listed < calls.size() && text.length() < LONGEST_CALL_LIST; listed++) {
+            append(text.append(listed == 0 ? "" : ","), calls.get(listed));
+        }
+        text.append(']');
+        if (listed < calls.size()) {
+            text.append(",\"unlisted_calls\":").append(calls.size() - listed);
+        }
+        return text.toString();
+    }
+
+    static String begun(String description) {
+        return description + "},\"ph\":\"B\"}";
+    }
+
+    static String ended(String description, long durationUs, long waitedNs, long modelledNs, Outcome outcome) {
+        return description + ",\"waited_ns\":" + Math.max(0, waitedNs) + ",\"modelled_ns\":" + Math.max(0, modelledNs)
+                + ",\"outcome\":\"" + outcome.name().toLowerCase(Locale.ROOT) + "\"},\"ph\":\"X\",\"dur\":" + durationUs
+                + "}";
+    }
+
+    private String start(String name, int track) {
+        return "{\"name\":" + quote(name, LONGEST_TITLE) + ",\"pid\":" + pid + ",\"tid\":" + track;
+    }
+
+    private static void append(StringBuilder text, TracedCall call) {
+        text.append("{\"op\":\"").append(call.collective().ncclName()).append('"');
+        if (call.number() >= 0) {
+            text.append(",\"number\":").append(call.number());
+        }
+        text.append(",\"bytes\":").append(call.bytes());
+        text.append(",\"type\":").append(quote(call.type(), LONGEST_TYPE));
+        if (call.collective().hasRoot() || call.collective().hasPeer()) {
+            text.append(",\"peer\":").append(call.peer());
+        }
+        text.append('}');
+    }
+
+    private static String nameOf(List<TracedCall> calls) {
+        boolean alike = !calls.isEmpty();
+        boolean pointToPoint = alike;
+        for (TracedCall call : calls) {
+            alike &= call.collective() == calls.getFirst().collective();
+            pointToPoint &= call.collective().hasPeer();
+        }
+        return alike ? calls.getFirst().collective().ncclName() : pointToPoint ? "SendRecv" : "Group";
+    }
+
+    /** Links are duplex, so of sends and receives only the larger direction counts. */
+    private static long bytesOf(List<TracedCall> calls) {
+        long sent = 0;
+        long received = 0;
+        for (TracedCall call : calls) {
+            sent += call.collective() == Collective.RECV ? 0 : call.bytes();
+            received += call.collective() == Collective.SEND ? 0 : call.bytes();
+        }
+        return Math.max(sent, received);
+    }
+
+    /** A JSON string, cut short once it has about this many bytes. */
+    private static String quote(String text, int mostBytes) {
+        var quoted = new StringBuilder("\"");
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (quoted.length() > mostBytes && !(Character.isLowSurrogate(c) && endsPair(text, i))) {
+                quoted.append("...");
+                break;
+            }
+            if (c == '"' || c == '\\') {
+                quoted.append('\\').append(c);
+            } else if (c < ' ' || c > '~') {
+                quoted.append("\\u").append(HexFormat.of().toHexDigits(c));
+            } else {
+                quoted.append(c);
+            }
+        }
+        return quoted.append('"').toString();
+    }
+
+    private static boolean endsPair(String text, int index) {
+        return index > 0 && Character.isHighSurrogate(text.charAt(index - 1));
+    }
+}

@@ -1,0 +1,111 @@
+package org.mocknccl.trace;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.config.ConfigException;
+import org.mocknccl.config.Setting;
+import org.mocknccl.config.Settings;
+import org.mocknccl.host.Host;
+import org.mocknccl.log.Stderr;
+
+/** This process's timeline: a Chrome trace file with a track for each rank. Nothing is buffered, so nothing closes it. */
+public final class Trace {
+    public static final String FORMAT = "mocknccl-trace";
+    public static final int VERSION = 1;
+
+    private static final long LIMIT_BYTES = 16 << 20;
+    private static final int LONGEST_HOST_IN_FILE_NAME = 100;
+    private static final Trace OFF = new Trace(null);
+
+    private final @Nullable Output output;
+    private final AtomicInteger tracks = new AtomicInteger();
+
+    /** What the tracks of one process share. */
+    record Output(RingFile file, Events events) {}
+
+    private Trace(@Nullable Output output) {
+        this.output = output;
+    }
+
+    /** Throws a {@link ConfigException} if the directory cannot be written. A full disk only costs the timeline. */
+    public static Trace open(Settings settings, Host host, Stderr stderr) {
+        String directory = settings.traceDirectory();
+        return directory.isEmpty()
+                ? OFF
+                : open(directory, host.hostName(), Math.min(LIMIT_BYTES, ulimitBytes()), stderr);
+    }
+
+    static Trace open(String directory, String hostName, long limitBytes, Stderr stderr) {
+        long pid = ProcessHandle.current().pid();
+        var events = new Events(hostName, pid);
+        try {
+            Path file = create(Files.createDirectories(Path.of(directory)), hostName, pid);
+            return new Trace(new Output(new RingFile(file, limitBytes, events::header, stderr), events));
+        } catch (IOException | InvalidPathException e) {
+            String text = Setting.TRACE.variable() + ": cannot write to " + directory + ": " + cause(e);
+            if (!text.endsWith("No space left on device") && !text.endsWith("Disk quota exceeded")) {
+                throw new ConfigException(text, e);
+            }
+            stderr.explain(text + ". The program goes on without a timeline.");
+            return OFF;
+        }
+    }
+
+    public boolean isOn() {
+        return output != null;
+    }
+
+    public RankTrace rank(long commId, int rank, int ranks, String node, int device) {
+        if (output == null) {
+            return RankTrace.OFF;
+        }
+        int track = tracks.incrementAndGet();
+        return new Track(output, track, output.events().trackName(track, commId, rank, ranks, node, device));
+    }
+
+    /** Pods that share a directory may share a pid and a host name too, so the file is claimed exclusively. */
+    private static Path create(Path directory, String hostName, long pid) throws IOException {
+        String host = hostName.replaceAll("[^A-Za-z0-9._-]|^[.-]", "_");
+        String stem = host.substring(0, Math.min(host.length(), LONGEST_HOST_IN_FILE_NAME)) + "-" + pid;
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return Files.createFile(directory.resolve(stem + (attempt == 1 ? "" : "." + attempt) + ".json"));
+            } catch (FileAlreadyExistsException taken) {
+                // The next number may be free.
+            }
+        }
+    }
+
+    private static String cause(Exception e) {
+        return switch (e) {
+            case AccessDeniedException _ -> "Permission denied";
+            case FileAlreadyExistsException _ -> "Not a directory";
+            case NoSuchFileException _ -> "No such file or directory";
+            case FileSystemException failure -> String.valueOf(failure.getReason());
+            default -> String.valueOf(e.getMessage());
+        };
+    }
+
+    /** A write beyond {@code ulimit -f} raises SIGXFSZ, which would end the program. */
+    private static long ulimitBytes() {
+        String label = "Max file size";
+        try {
+            for (String line : Files.readAllLines(Path.of("/proc/self/limits"))) {
+                if (line.startsWith(label)) {
+                    return Long.parseLong(line.substring(label.length()).strip().split(" ", 2)[0]);
+                }
+            }
+        } catch (IOException | NumberFormatException unlimited) {
+            // The limit is the word "unlimited", or cannot be known.
+        }
+        return Long.MAX_VALUE;
+    }
+}
