@@ -88,7 +88,20 @@ static Row source_row(const Collective *collective, const Call *call, const Patt
     }
 }
 
+/* A receiver does not know where in the sender's buffer its block lies, so each has a far-off stretch of the row. */
+static Block uneven_block(const Pattern *pattern, int sender, int receiver, void *buffer, const size_t *offsets) {
+    return (Block){
+        .row = pattern_inputs(pattern, sender),
+        .first = (size_t)receiver << 48,
+        .count = offsets[1] - offsets[0],
+        .memory = (char *)buffer + offsets[0] * pattern->type->bytes,
+    };
+}
+
 static Block expected_block(const Collective *collective, const Call *call, const Pattern *pattern, int block) {
+    if (collective->uneven) {
+        return uneven_block(pattern, block, call->rank, call->recv, call->recv_offsets + block);
+    }
     return (Block){
         .row = source_row(collective, call, pattern, block),
         .first = collective->sends_block_per_rank ? (size_t)call->rank * call->count : 0,
@@ -104,7 +117,12 @@ static void prepare(const Job *job, const Collective *collective, const Call *ca
         poison.row = row_inverted(&poison.row);
         upload(job, &poison);
     }
-    if (collective->source != FROM_ROOT || call->rank == call->root) {
+    if (collective->uneven) {
+        for (int peer = 0; peer < call->ranks; peer++) {
+            Block input = uneven_block(pattern, call->rank, peer, call->send, call->send_offsets + peer);
+            upload(job, &input);
+        }
+    } else if (collective->source != FROM_ROOT || call->rank == call->root) {
         size_t count = call->count * (collective->sends_block_per_rank ? (size_t)call->ranks : 1);
         upload(job, &(Block){.row = pattern_inputs(pattern, call->rank), .count = count, .memory = call->send});
     }

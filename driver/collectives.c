@@ -45,6 +45,29 @@ static ncclResult_t sendrecv(const Call *c) {
     return result != ncclSuccess ? result : ended;
 }
 
+/* Both ends know a block's length, so both leave out an empty one. */
+static ncclResult_t uneven_exchange(const Call *c) {
+    ncclResult_t result = ncclGroupStart();
+    if (result != ncclSuccess) {
+        return result;
+    }
+    size_t element_bytes = ELEMENT_TYPES[c->type].bytes;
+    for (int peer = 0; peer < c->ranks && result == ncclSuccess; peer++) {
+        size_t sent = c->send_offsets[peer + 1] - c->send_offsets[peer];
+        size_t received = c->recv_offsets[peer + 1] - c->recv_offsets[peer];
+        if (sent > 0) {
+            char *from = (char *)c->send + c->send_offsets[peer] * element_bytes;
+            result = ncclSend(from, sent, c->type, peer, c->comm, c->stream);
+        }
+        if (received > 0 && result == ncclSuccess) {
+            char *to = (char *)c->recv + c->recv_offsets[peer] * element_bytes;
+            result = ncclRecv(to, received, c->type, peer, c->comm, c->stream);
+        }
+    }
+    ncclResult_t ended = ncclGroupEnd();
+    return result != ncclSuccess ? result : ended;
+}
+
 const Collective COLLECTIVES[] = {
     {"all_reduce", all_reduce, .source = FROM_REDUCTION, .ring_passes = 2},
     {"all_gather", all_gather, .source = FROM_RANK_OF_BLOCK, .receives_block_per_rank = true, .ring_passes = 1},
@@ -57,6 +80,8 @@ const Collective COLLECTIVES[] = {
      .ring_passes = 1},
     {"scatter", scatter, .source = FROM_ROOT, .sends_block_per_rank = true, .ring_passes = 1},
     {"sendrecv", sendrecv, .source = FROM_PREVIOUS_RANK, .undefined_in_place = true},
+    {"moe", uneven_exchange, .source = FROM_RANK_OF_BLOCK, .sends_block_per_rank = true,
+     .receives_block_per_rank = true, .uneven = true, .ring_passes = 1},
     {.name = NULL},
 };
 

@@ -11,6 +11,9 @@ typedef struct {
     void *send;
     void *recv;
     size_t count;
+    /* For uneven blocks: the element at which each rank's block starts, and then where the last one ends. */
+    size_t *send_offsets;
+    size_t *recv_offsets;
     ncclDataType_t type;
     ncclRedOp_t op;
     int root;
@@ -30,6 +33,8 @@ typedef struct {
     /* A buffer is one block of `count` elements, or one block for each rank. */
     bool sends_block_per_rank;
     bool receives_block_per_rank;
+    /* The blocks are as long as the offsets say, and a routing decides those. */
+    bool uneven;
     bool only_root_receives;
     /* The call can be timed with one buffer, but then has no defined result. */
     bool undefined_in_place;

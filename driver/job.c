@@ -62,6 +62,17 @@ void *job_allocate(const Job *job, size_t count, size_t element_bytes) {
     return memory;
 }
 
+void *job_allocate_buffer(const Job *job, const Gpu *gpu, size_t bytes, const char *remedy) {
+    void *buffer;
+    CHECK_CUDA(job, cudaSetDevice(gpu->device));
+    cudaError_t error = cudaMalloc(&buffer, bytes ? bytes : 1);
+    if (error == cudaErrorMemoryAllocation) {
+        job_fail(job, "device %d is out of memory for two buffers of %zu bytes; %s", gpu->device, bytes, remedy);
+    }
+    job_check_cuda(job, error, "cudaMalloc");
+    return buffer;
+}
+
 static void open_gpus(Job *job, int gpu_count) {
     int device_count;
     CHECK_CUDA(job, cudaGetDeviceCount(&device_count));

@@ -32,6 +32,9 @@ void job_fail(const Job *job, const char *format, ...) __attribute__((noreturn, 
 /* Zeroed host memory. */
 void *job_allocate(const Job *job, size_t count, size_t element_bytes);
 
+/* One of a GPU's two buffers. The remedy tells the user what to do if the device is too small. */
+void *job_allocate_buffer(const Job *job, const Gpu *gpu, size_t bytes, const char *remedy);
+
 /* Returns once every process has joined. */
 Job job_start(const Launch *launch, int gpu_count);
 

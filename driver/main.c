@@ -1,5 +1,6 @@
 /* mock-coll-perf: times and checks NCCL collectives without kernels or MPI, on mocknccl or on real GPUs. */
 #include "job.h"
+#include "moe.h"
 #include "options.h"
 #include "sweep.h"
 
@@ -15,6 +16,10 @@ static bool fits_job(const Options *options, const Launch *launch, Problem *prob
     }
     if (collective_has_root(options->collective) && options->root >= ranks) {
         return refuse(problem, "-r (--root) is %d, but the ranks are 0 to %lld", options->root, ranks - 1);
+    }
+    if (options->collective->uneven && options->layer.experts % ranks != 0) {
+        return refuse(problem, "--num-experts is %d, which %lld ranks cannot share equally", options->layer.experts,
+                      ranks);
     }
     return true;
 }
@@ -40,7 +45,7 @@ int main(int argc, char **argv) {
     }
 
     Job job = job_start(&launch, options.gpus);
-    bool right = sweep_run(&job, &options);
+    bool right = options.collective->uneven ? moe_run(&job, &options) : sweep_run(&job, &options);
     job_finish(&job);
     return right ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -8,6 +8,13 @@
 
 static const char SHORT_OPTIONS[] = ":b:e:i:f:n:w:c:g:d:o:r:h";
 
+/* The flags that only the sweep over sizes has. Those of moe alone have no letter. */
+static const char SWEEP_FLAGS[] = "beifdor";
+enum { NUM_TOKENS = UCHAR_MAX + 1, HIDDEN, NUM_TOPK, NUM_EXPERTS, SEED };
+
+/* These keep every count of bytes within 64 bits. */
+enum { MOST_TOKENS = 65536, MOST_HIDDEN = 1 << 20, MOST_TOPK = 256 };
+
 static const struct option LONG_OPTIONS[] = {
     {"minbytes", required_argument, NULL, 'b'},
     {"maxbytes", required_argument, NULL, 'e'},
@@ -20,6 +27,11 @@ static const struct option LONG_OPTIONS[] = {
     {"datatype", required_argument, NULL, 'd'},
     {"op", required_argument, NULL, 'o'},
     {"root", required_argument, NULL, 'r'},
+    {"num-tokens", required_argument, NULL, NUM_TOKENS},
+    {"hidden", required_argument, NULL, HIDDEN},
+    {"num-topk", required_argument, NULL, NUM_TOPK},
+    {"num-experts", required_argument, NULL, NUM_EXPERTS},
+    {"seed", required_argument, NULL, SEED},
     {"help", no_argument, NULL, 'h'},
     {NULL, 0, NULL, 0},
 };
@@ -91,6 +103,16 @@ static bool parse_flag(int flag, const char *text, Options *options, Problem *pr
     case 'r':
         return parse_every(text, &options->root) ||
                parse_int("-r (--root)", text, EVERY, INT_MAX, &options->root, problem);
+    case NUM_TOKENS:
+        return parse_int("--num-tokens", text, 1, MOST_TOKENS, &options->layer.tokens, problem);
+    case HIDDEN:
+        return parse_int("--hidden", text, CHANNELS_PER_SCALE, MOST_HIDDEN, &options->layer.hidden, problem);
+    case NUM_TOPK:
+        return parse_int("--num-topk", text, 1, MOST_TOPK, &options->layer.topk, problem);
+    case NUM_EXPERTS:
+        return parse_int("--num-experts", text, 1, MOST_EXPERTS, &options->layer.experts, problem);
+    case SEED:
+        return parse_int("--seed", text, 0, INT_MAX, &options->layer.seed, problem);
     default:
         options->help = true;
         return true;
@@ -108,6 +130,40 @@ static bool data_is_off(void) {
     return false;
 }
 
+static const char *long_name(int flag) {
+    const struct option *option = LONG_OPTIONS;
+    while (option->val != flag) {
+        option++;
+    }
+    return option->name;
+}
+
+static bool check_layer(const Layer *layer, int sweep_flag, Problem *problem) {
+    if (sweep_flag) {
+        return refuse(problem, "-%c (--%s) does not apply to moe", sweep_flag, long_name(sweep_flag));
+    }
+    if (layer->hidden % CHANNELS_PER_SCALE != 0) {
+        return refuse(problem, "--hidden must be a multiple of %d, not %d", CHANNELS_PER_SCALE, layer->hidden);
+    }
+    if (layer->topk > layer->experts) {
+        return refuse(problem, "--num-topk (%d) is larger than --num-experts (%d)", layer->topk, layer->experts);
+    }
+    return true;
+}
+
+static bool check_sweep(const Options *options, int moe_flag, Problem *problem) {
+    if (moe_flag) {
+        return refuse(problem, "--%s applies only to moe, not to %s", long_name(moe_flag), options->collective->name);
+    }
+    if (options->min_bytes > options->max_bytes) {
+        return refuse(problem, "-b (%zu bytes) is larger than -e (%zu bytes)", options->min_bytes, options->max_bytes);
+    }
+    if (options->step_factor == 1 && options->step_bytes == 0) {
+        return refuse(problem, "-i must be at least one byte, unless -f is given");
+    }
+    return true;
+}
+
 bool options_parse(int argc, char **argv, Options *options, Problem *problem) {
     *options = (Options){
         .min_bytes = 32 << 20,
@@ -120,7 +176,10 @@ bool options_parse(int argc, char **argv, Options *options, Problem *problem) {
         .gpus = 1,
         .type = ncclFloat32,
         .op = OP_SUM,
+        .layer = {.tokens = 128, .hidden = 2048, .topk = 4, .experts = 32},
     };
+    int sweep_flag = 0;
+    int moe_flag = 0;
     optind = 0;
     for (int flag; (flag = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, NULL)) != -1;) {
         if (flag == ':') {
@@ -136,6 +195,11 @@ bool options_parse(int argc, char **argv, Options *options, Problem *problem) {
         if (options->help) {
             return true;
         }
+        if (flag >= NUM_TOKENS) {
+            moe_flag = flag;
+        } else if (strchr(SWEEP_FLAGS, flag)) {
+            sweep_flag = flag;
+        }
     }
     int collective = 0;
     if (optind < argc && !parse_name("collective", argv[optind++], collective_name, &collective, problem)) {
@@ -145,13 +209,8 @@ bool options_parse(int argc, char **argv, Options *options, Problem *problem) {
     if (optind < argc) {
         return refuse(problem, "unexpected argument '%s'; give one collective", argv[optind]);
     }
-    if (options->min_bytes > options->max_bytes) {
-        return refuse(problem, "-b (%zu bytes) is larger than -e (%zu bytes)", options->min_bytes, options->max_bytes);
-    }
-    if (options->step_factor == 1 && options->step_bytes == 0) {
-        return refuse(problem, "-i must be at least one byte, unless -f is given");
-    }
-    return true;
+    return options->collective->uneven ? check_layer(&options->layer, sweep_flag, problem)
+                                       : check_sweep(options, moe_flag, problem);
 }
 
 void options_print_help(FILE *out) {
@@ -175,6 +234,13 @@ void options_print_help(FILE *out) {
             "  -o, --op OP             all, or one of %s (sum)\n"
             "  -r, --root RANK         all, or a rank (0)\n"
             "  -h, --help              print this\n"
+            "\n"
+            "moe is expert-parallel dispatch and combine. It takes -n, -w, -c and -g, and:\n"
+            "      --num-tokens N      tokens on each rank (128)\n"
+            "      --hidden N          channels of a token, a multiple of 128 (2048)\n"
+            "      --num-topk N        experts that each token goes to (4)\n"
+            "      --num-experts N     experts in all, a multiple of the ranks (32)\n"
+            "      --seed N            decides the routing (0)\n"
             "\n"
             "Several processes need RANK and WORLD_SIZE, and may have LOCAL_RANK. They meet at\n"
             "MOCK_NCCL_RDZV, or else NCCL_COMM_ID, or else MASTER_ADDR:MASTER_PORT.\n",

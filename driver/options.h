@@ -4,6 +4,7 @@
 
 #include "collectives.h"
 #include "parse.h"
+#include "routing.h"
 
 #include <stdio.h>
 
@@ -24,6 +25,7 @@ typedef struct {
     int type;
     int op;
     int root;
+    Layer layer;
 } Options;
 
 bool options_parse(int argc, char **argv, Options *options, Problem *problem);

@@ -1,16 +1,10 @@
 #include "pattern.h"
 
+#include "random.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
-
-/* SplitMix64: the nth number of the sequence that starts from a seed. */
-static uint64_t random_at(uint64_t seed, uint64_t n) {
-    uint64_t x = seed + (n + 1) * 0x9e3779b97f4a7c15u;
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9u;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111ebu;
-    return x ^ (x >> 31);
-}
 
 /* A column's own random numbers; those from zero up belong to the ranks. */
 enum { LEADER = -1, SIGN = -2, MAGNITUDE = -3 };

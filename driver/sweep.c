@@ -1,9 +1,8 @@
 #include "sweep.h"
 
-#include "check.h"
+#include "pattern.h"
 #include "table.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -17,8 +16,6 @@ typedef struct {
     /* One of each for every GPU. */
     Buffers *buffers;
     Call *calls;
-    /* Every process makes the same checks in the same order, so this count is a seed that they share. */
-    uint64_t checks_made;
     Table table;
 } Sweep;
 
@@ -47,53 +44,10 @@ static void aim_calls(Sweep *sweep, const TableRow *row, bool in_place) {
     }
 }
 
-static void issue(const Sweep *sweep, int times) {
-    for (int i = 0; i < times; i++) {
-        job_issue(sweep->job, sweep->options->collective, sweep->calls);
-    }
-}
-
-/* The time of one call on the slowest of this process's GPUs. */
-static double time_calls_us(const Sweep *sweep) {
-    const Job *job = sweep->job;
-    issue(sweep, sweep->options->warmup_iterations);
-    job_wait(job);
-
-    for (int i = 0; i < job->gpu_count; i++) {
-        CHECK_CUDA(job, cudaEventRecord(job->gpus[i].start, job->gpus[i].stream));
-    }
-    issue(sweep, sweep->options->iterations);
-    for (int i = 0; i < job->gpu_count; i++) {
-        CHECK_CUDA(job, cudaEventRecord(job->gpus[i].stop, job->gpus[i].stream));
-    }
-    job_wait(job);
-
-    double slowest_ms = 0;
-    for (int i = 0; i < job->gpu_count; i++) {
-        float elapsed_ms;
-        CHECK_CUDA(job, cudaEventElapsedTime(&elapsed_ms, job->gpus[i].start, job->gpus[i].stop));
-        slowest_ms = fmax(slowest_ms, elapsed_ms);
-    }
-    return slowest_ms * 1e3 / sweep->options->iterations;
-}
-
-static Measurement measure(Sweep *sweep, const TableRow *row, bool in_place) {
-    const Job *job = sweep->job;
-    const Options *options = sweep->options;
+static Measurement measure_row(Sweep *sweep, const TableRow *row, bool in_place) {
     aim_calls(sweep, row, in_place);
-    Measurement measurement = {
-        .time_us = job_combine(job, time_calls_us(sweep), ncclMax),
-        .checked = options->checks > 0 && !(in_place && options->collective->undefined_in_place),
-    };
-    if (measurement.checked) {
-        size_t wrong = 0;
-        for (int i = 0; i < options->checks; i++) {
-            Pattern pattern = {row->type, row->op, job->ranks, ++sweep->checks_made};
-            wrong += check_collective(job, options->collective, sweep->calls, &pattern);
-        }
-        measurement.wrong = job_combine(job, (double)wrong, ncclSum);
-    }
-    return measurement;
+    bool undefined = in_place && sweep->options->collective->undefined_in_place;
+    return measure(sweep->job, sweep->options, sweep->calls, row->op, !undefined);
 }
 
 static void sweep_sizes(Sweep *sweep, ncclDataType_t type, Op op, int root) {
@@ -103,8 +57,8 @@ static void sweep_sizes(Sweep *sweep, ncclDataType_t type, Op op, int root) {
         TableRow row = {.type = &ELEMENT_TYPES[type], .op = op, .root = root};
         row.count = collective_count(options->collective, size, row.type, ranks);
         row.bytes = row.count * row.type->bytes * collective_blocks(options->collective, ranks);
-        row.out_of_place = measure(sweep, &row, false);
-        row.in_place = measure(sweep, &row, true);
+        row.out_of_place = measure_row(sweep, &row, false);
+        row.in_place = measure_row(sweep, &row, true);
         table_add(&sweep->table, &row);
     }
 }
@@ -148,17 +102,6 @@ static void sweep_types_and_ops(Sweep *sweep) {
     }
 }
 
-static void *allocate_buffer(const Job *job, const Gpu *gpu, size_t bytes) {
-    void *buffer;
-    CHECK_CUDA(job, cudaSetDevice(gpu->device));
-    cudaError_t error = cudaMalloc(&buffer, bytes ? bytes : 1);
-    if (error == cudaErrorMemoryAllocation) {
-        job_fail(job, "device %d is out of memory for two buffers of %zu bytes; lower -e", gpu->device, bytes);
-    }
-    job_check_cuda(job, error, "cudaMalloc");
-    return buffer;
-}
-
 bool sweep_run(const Job *job, const Options *options) {
     Sweep sweep = {
         .job = job,
@@ -168,8 +111,8 @@ bool sweep_run(const Job *job, const Options *options) {
     };
     for (int i = 0; i < job->gpu_count; i++) {
         const Gpu *gpu = &job->gpus[i];
-        sweep.buffers[i].send = allocate_buffer(job, gpu, options->max_bytes);
-        sweep.buffers[i].recv = allocate_buffer(job, gpu, options->max_bytes);
+        sweep.buffers[i].send = job_allocate_buffer(job, gpu, options->max_bytes, "lower -e");
+        sweep.buffers[i].recv = job_allocate_buffer(job, gpu, options->max_bytes, "lower -e");
         sweep.calls[i] = (Call){.rank = gpu->rank, .ranks = job->ranks, .comm = gpu->comm, .stream = gpu->stream};
     }
 

@@ -1,6 +1,7 @@
 #include "table.h"
 
 #define ROW_HEADING "# %10s  %12s  %8s  %6s  %6s"
+#define PHASE_HEADING "# %10s  %8s  %12s"
 #define MEASUREMENT_HEADING "  %11s  %8s  %8s  %6s"
 
 static void print_devices(const Job *job) {
@@ -15,10 +16,7 @@ static void print_devices(const Job *job) {
 }
 
 static void print_heading(const Job *job, const Options *options) {
-    int version;
-    CHECK_NCCL(job, ncclGetVersion(&version));
     bool multiplies = options->step_factor > 1;
-    printf("# mock-coll-perf %s nccl-library=%d\n", options->collective->name, version);
     printf(
         "# nRanks %d nGpus %d minBytes %zu maxBytes %zu step: %zu(%s) warmup iters: %d iters: %d validation: %d\n#\n",
         job->ranks, job->gpu_count, options->min_bytes, options->max_bytes,
@@ -33,14 +31,45 @@ static void print_heading(const Job *job, const Options *options) {
     fflush(stdout);
 }
 
-Table table_begin(const Job *job, const Options *options) {
+static void print_phases_heading(const Job *job, const Options *options, size_t fewest_copies, size_t most_copies) {
+    const Layer *layer = &options->layer;
+    printf("# nRanks %d nGpus %d tokens %d hidden %d topk %d experts %d seed %d warmup iters: %d iters: %d "
+           "validation: %d\n",
+           job->ranks, job->gpu_count, layer->tokens, layer->hidden, layer->topk, layer->experts, layer->seed,
+           options->warmup_iterations, options->iterations, options->checks);
+    printf("# The experts of one rank get %zu to %zu tokens\n#\n", fewest_copies, most_copies);
+    print_devices(job);
+    printf("#\n" PHASE_HEADING MEASUREMENT_HEADING "\n", "phase", "token", "size", "time", "algbw", "busbw", "#wrong");
+    printf(PHASE_HEADING MEASUREMENT_HEADING "\n", "", "(B)", "(B)", "(us)", "(GB/s)", "(GB/s)", "");
+    fflush(stdout);
+}
+
+static Table start(const Job *job, const Options *options) {
     Table table = {
         .visible = job->launch.process == 0,
         .checked = options->checks > 0,
         .bus_factor = collective_bus_factor(options->collective, job->ranks),
     };
     if (table.visible) {
+        int version;
+        CHECK_NCCL(job, ncclGetVersion(&version));
+        printf("# mock-coll-perf %s nccl-library=%d\n", options->collective->name, version);
+    }
+    return table;
+}
+
+Table table_begin(const Job *job, const Options *options) {
+    Table table = start(job, options);
+    if (table.visible) {
         print_heading(job, options);
+    }
+    return table;
+}
+
+Table table_begin_phases(const Job *job, const Options *options, size_t fewest_copies, size_t most_copies) {
+    Table table = start(job, options);
+    if (table.visible) {
+        print_phases_heading(job, options, fewest_copies, most_copies);
     }
     return table;
 }
@@ -77,6 +106,15 @@ void table_add(Table *table, const TableRow *row) {
     if (table->visible) {
         printf("%12zu  %12zu  %8s  %6s  %6d%s%s\n", row->bytes, row->count, row->type->name, OP_NAMES[row->op],
                row->root, out_of_place.text, in_place.text);
+        fflush(stdout);
+    }
+}
+
+void table_add_phase(Table *table, const char *phase, size_t token_bytes, size_t copies,
+                     const Measurement *measurement) {
+    Cells cells = add_measurement(table, token_bytes * copies, measurement);
+    if (table->visible) {
+        printf("%12s  %8zu  %12zu%s\n", phase, token_bytes, token_bytes * copies, cells.text);
         fflush(stdout);
     }
 }

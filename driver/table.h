@@ -2,14 +2,7 @@
 #ifndef DRIVER_TABLE_H
 #define DRIVER_TABLE_H
 
-#include "job.h"
-#include "options.h"
-
-typedef struct {
-    double time_us;
-    bool checked;
-    double wrong;
-} Measurement;
+#include "measure.h"
 
 typedef struct {
     size_t bytes;
@@ -32,6 +25,12 @@ typedef struct {
 
 Table table_begin(const Job *job, const Options *options);
 void table_add(Table *table, const TableRow *row);
+
+/* For moe, with the fewest and the most copies of tokens that a rank's experts get. */
+Table table_begin_phases(const Job *job, const Options *options, size_t fewest_copies, size_t most_copies);
+void table_add_phase(Table *table, const char *phase, size_t token_bytes, size_t copies,
+                     const Measurement *measurement);
+
 void table_end(const Table *table);
 
 #endif

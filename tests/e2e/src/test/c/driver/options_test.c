@@ -100,7 +100,21 @@ static void test_launch(void) {
     REFUSES("LOCAL_RANK=x", "LOCAL_RANK must be");
 }
 
+static void test_moe(void) {
+    const Layer *layer = &options.layer;
+    GIVES("moe", layer->tokens == 128 && layer->hidden == 2048 && layer->topk == 4 && layer->experts == 32);
+    GIVES("--num-tokens 7 moe --hidden=256 --num-topk 3 --num-experts 6 --seed 9",
+          layer->tokens == 7 && layer->hidden == 256 && layer->topk == 3 && layer->experts == 6 && layer->seed == 9);
+    REFUSES("moe --hidden 200", "--hidden must be a multiple of 128, not 200");
+    REFUSES("moe --num-tokens 0", "--num-tokens must be a whole number from 1 to 65536");
+    REFUSES("moe --num-topk 33", "--num-topk (33) is larger than --num-experts (32)");
+    REFUSES("moe --seed", "--seed needs a value");
+    REFUSES("moe -e 1K", "-e (--maxbytes) does not apply to moe");
+    REFUSES("--hidden 256", "--hidden applies only to moe, not to all_reduce");
+}
+
 int main(void) {
+    test_moe();
     test_flags();
     test_sizes();
     test_launch();

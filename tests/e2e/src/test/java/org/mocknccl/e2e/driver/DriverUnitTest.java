@@ -25,6 +25,11 @@ class DriverUnitTest {
     }
 
     @Test
+    void routingIsSeededUnevenAndPicksDistinctExperts() {
+        run("driver/routing_test.c", "routing.c");
+    }
+
+    @Test
     void findsItsLibrariesAndPrintsHelp() {
         String help = Command.of(Dist.MOCK_COLL_PERF, "--help")
                 .withoutEnv("LD_LIBRARY_PATH")
