@@ -11,6 +11,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.mocknccl</groupId>
+      <artifactId>mocknccl-ptx</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport</artifactId>
     </dependency>

@@ -11,6 +11,8 @@ BINDINGS_COMMON := \
     cudaStream(Default|NonBlocking) cudaStreamCapture(Mode|Status).+ \
     cudaEvent(Default|BlockingSync|DisableTiming|Interprocess) cudaEvent(Record|Wait)(Default|External) \
     cudaHostAlloc.+ cudaHostRegister.+ cudaMemPool(Attr|Reuse)[A-Z].+ ncclFloat32
+BINDINGS_COMMON += \
+    cudaFuncAttribute.+ cudaFuncCachePreferEqual cudaLaunchConfig_st cudaLaunchAttribute[CDLP].+
 BINDINGS_PER_ABI := cudaDeviceProp cudaPointerAttributes CUuuid_st cudaUUID_t
 
 BINDINGS_SOURCE := native-bridge/src/generated/java

@@ -3,6 +3,7 @@ package org.mocknccl.device;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.status.CudaError;
 import org.mocknccl.status.CudaException;
@@ -15,6 +16,7 @@ public final class Device {
     private final int gpusPerNode;
     private final Hardware hardware;
     private final Set<Integer> enabledPeers = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger resets = new AtomicInteger();
     private volatile @Nullable Fault broken;
 
     /**
@@ -44,6 +46,24 @@ public final class Device {
 
     public Hardware hardware() {
         return hardware;
+    }
+
+    /** Ten times the compute capability of the hardware. */
+    public int architecture() {
+        return hardware.computeMajor() * 10 + hardware.computeMinor();
+    }
+
+    public Multiprocessor multiprocessor() {
+        return Multiprocessor.of(architecture());
+    }
+
+    /** How often it has been reset. What was on it before the last time is gone. */
+    public int resets() {
+        return resets.get();
+    }
+
+    public boolean isBroken() {
+        return broken != null;
     }
 
     public long pciBusId() {
@@ -93,6 +113,7 @@ public final class Device {
     }
 
     void reset() {
+        resets.incrementAndGet();
         broken = null;
         enabledPeers.clear();
     }

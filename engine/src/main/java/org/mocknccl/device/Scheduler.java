@@ -149,7 +149,7 @@ public final class Scheduler {
     }
 
     /** Runs the action once all work submitted so far, on any device, is over. */
-    void afterAllWork(Runnable action) {
+    public void afterAllWork(Runnable action) {
         var pending = new ArrayList<Ticket>();
         synchronized (this) {
             active.values().forEach(streams -> streams.forEach(stream -> pending.add(requireNonNull(stream.tail))));

@@ -132,6 +132,16 @@ public final class Allocations {
             }
         }
 
+        /** Adds the whole allocation that holds the address; null if there is none, or it has been released. */
+        public @Nullable Allocation addAllocationAt(long address) {
+            Allocation allocation = holder(address);
+            if (allocation == null || !allocation.region.retain()) {
+                return null;
+            }
+            regions.add(allocation.region);
+            return allocation;
+        }
+
         @Override
         public void close() {
             for (Region region : regions) {

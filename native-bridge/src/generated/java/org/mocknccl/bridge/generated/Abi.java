@@ -1392,6 +1392,186 @@ public class Abi extends Abi$shared {
     public static int cudaStreamCaptureStatusInvalidated() {
         return cudaStreamCaptureStatusInvalidated;
     }
+    private static final int cudaFuncAttributeMaxDynamicSharedMemorySize = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributeMaxDynamicSharedMemorySize = 8
+     * }
+     */
+    public static int cudaFuncAttributeMaxDynamicSharedMemorySize() {
+        return cudaFuncAttributeMaxDynamicSharedMemorySize;
+    }
+    private static final int cudaFuncAttributePreferredSharedMemoryCarveout = (int)9L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributePreferredSharedMemoryCarveout = 9
+     * }
+     */
+    public static int cudaFuncAttributePreferredSharedMemoryCarveout() {
+        return cudaFuncAttributePreferredSharedMemoryCarveout;
+    }
+    private static final int cudaFuncAttributeClusterDimMustBeSet = (int)10L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributeClusterDimMustBeSet = 10
+     * }
+     */
+    public static int cudaFuncAttributeClusterDimMustBeSet() {
+        return cudaFuncAttributeClusterDimMustBeSet;
+    }
+    private static final int cudaFuncAttributeRequiredClusterWidth = (int)11L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributeRequiredClusterWidth = 11
+     * }
+     */
+    public static int cudaFuncAttributeRequiredClusterWidth() {
+        return cudaFuncAttributeRequiredClusterWidth;
+    }
+    private static final int cudaFuncAttributeRequiredClusterHeight = (int)12L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributeRequiredClusterHeight = 12
+     * }
+     */
+    public static int cudaFuncAttributeRequiredClusterHeight() {
+        return cudaFuncAttributeRequiredClusterHeight;
+    }
+    private static final int cudaFuncAttributeRequiredClusterDepth = (int)13L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributeRequiredClusterDepth = 13
+     * }
+     */
+    public static int cudaFuncAttributeRequiredClusterDepth() {
+        return cudaFuncAttributeRequiredClusterDepth;
+    }
+    private static final int cudaFuncAttributeNonPortableClusterSizeAllowed = (int)14L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributeNonPortableClusterSizeAllowed = 14
+     * }
+     */
+    public static int cudaFuncAttributeNonPortableClusterSizeAllowed() {
+        return cudaFuncAttributeNonPortableClusterSizeAllowed;
+    }
+    private static final int cudaFuncAttributeClusterSchedulingPolicyPreference = (int)15L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributeClusterSchedulingPolicyPreference = 15
+     * }
+     */
+    public static int cudaFuncAttributeClusterSchedulingPolicyPreference() {
+        return cudaFuncAttributeClusterSchedulingPolicyPreference;
+    }
+    private static final int cudaFuncAttributeMax = (int)16L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncAttribute.cudaFuncAttributeMax = 16
+     * }
+     */
+    public static int cudaFuncAttributeMax() {
+        return cudaFuncAttributeMax;
+    }
+    private static final int cudaFuncCachePreferEqual = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaFuncCache.cudaFuncCachePreferEqual = 3
+     * }
+     */
+    public static int cudaFuncCachePreferEqual() {
+        return cudaFuncCachePreferEqual;
+    }
+    private static final int cudaLaunchAttributeCooperative = (int)2L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributeCooperative = 2
+     * }
+     */
+    public static int cudaLaunchAttributeCooperative() {
+        return cudaLaunchAttributeCooperative;
+    }
+    private static final int cudaLaunchAttributeClusterDimension = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributeClusterDimension = 4
+     * }
+     */
+    public static int cudaLaunchAttributeClusterDimension() {
+        return cudaLaunchAttributeClusterDimension;
+    }
+    private static final int cudaLaunchAttributeClusterSchedulingPolicyPreference = (int)5L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributeClusterSchedulingPolicyPreference = 5
+     * }
+     */
+    public static int cudaLaunchAttributeClusterSchedulingPolicyPreference() {
+        return cudaLaunchAttributeClusterSchedulingPolicyPreference;
+    }
+    private static final int cudaLaunchAttributeProgrammaticStreamSerialization = (int)6L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticStreamSerialization = 6
+     * }
+     */
+    public static int cudaLaunchAttributeProgrammaticStreamSerialization() {
+        return cudaLaunchAttributeProgrammaticStreamSerialization;
+    }
+    private static final int cudaLaunchAttributeProgrammaticEvent = (int)7L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributeProgrammaticEvent = 7
+     * }
+     */
+    public static int cudaLaunchAttributeProgrammaticEvent() {
+        return cudaLaunchAttributeProgrammaticEvent;
+    }
+    private static final int cudaLaunchAttributePriority = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributePriority = 8
+     * }
+     */
+    public static int cudaLaunchAttributePriority() {
+        return cudaLaunchAttributePriority;
+    }
+    private static final int cudaLaunchAttributePreferredClusterDimension = (int)11L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributePreferredClusterDimension = 11
+     * }
+     */
+    public static int cudaLaunchAttributePreferredClusterDimension() {
+        return cudaLaunchAttributePreferredClusterDimension;
+    }
+    private static final int cudaLaunchAttributeLaunchCompletionEvent = (int)12L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributeLaunchCompletionEvent = 12
+     * }
+     */
+    public static int cudaLaunchAttributeLaunchCompletionEvent() {
+        return cudaLaunchAttributeLaunchCompletionEvent;
+    }
+    private static final int cudaLaunchAttributeDeviceUpdatableKernelNode = (int)13L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributeDeviceUpdatableKernelNode = 13
+     * }
+     */
+    public static int cudaLaunchAttributeDeviceUpdatableKernelNode() {
+        return cudaLaunchAttributeDeviceUpdatableKernelNode;
+    }
+    private static final int cudaLaunchAttributePreferredSharedMemoryCarveout = (int)14L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaLaunchAttributeID.cudaLaunchAttributePreferredSharedMemoryCarveout = 14
+     * }
+     */
+    public static int cudaLaunchAttributePreferredSharedMemoryCarveout() {
+        return cudaLaunchAttributePreferredSharedMemoryCarveout;
+    }
     private static final int cudaMemcpyHostToHost = (int)0L;
     /**
      * {@snippet lang=c :

@@ -3,6 +3,7 @@ package org.mocknccl.bridge.calls;
 import java.util.List;
 import org.mocknccl.bridge.generated.Abi;
 import org.mocknccl.device.Device;
+import org.mocknccl.device.Multiprocessor;
 import org.mocknccl.topology.Hardware;
 
 /** What a device says of itself, stated once for {@code cudaDeviceGetAttribute} and both layouts of its properties. */
@@ -24,10 +25,8 @@ final class DeviceFacts {
     /** Whatever is not listed, such as textures and interop, is 0: the device does not have it. */
     static List<Fact> of(Device device) {
         Hardware hardware = device.hardware();
-        int capability = hardware.computeMajor() * 10 + hardware.computeMinor();
-        boolean dataCentre = capability == 70 || capability == 80 || (capability >= 90 && capability < 120);
-        int sharedKib = capability < 75 ? 96 : capability == 75 ? 64 : capability == 80 ? 164 : dataCentre ? 228 : 100;
-        int reservedKib = capability >= 80 ? 1 : 0;
+        int capability = device.architecture();
+        Multiprocessor multiprocessor = device.multiprocessor();
         int l2Mib = capability < 80 ? 6 : capability < 89 ? 40 : capability == 90 ? 50 : 96;
         long bus = device.pciBusId();
         return List.of(
@@ -40,30 +39,36 @@ final class DeviceFacts {
                 new Fact("pciDomainID", Abi.cudaDevAttrPciDomainId(), (int) (bus >> 20)),
                 new Fact("pciBusID", Abi.cudaDevAttrPciBusId(), (int) (bus >> 12 & 0xff)),
                 new Fact("pciDeviceID", Abi.cudaDevAttrPciDeviceId(), (int) (bus >> 4 & 0xff)),
-                new Fact("warpSize", Abi.cudaDevAttrWarpSize(), 32),
+                new Fact("warpSize", Abi.cudaDevAttrWarpSize(), Multiprocessor.WARP_THREADS),
                 new Fact("maxThreadsPerBlock", Abi.cudaDevAttrMaxThreadsPerBlock(), 1024),
                 new Fact("maxThreadsDim", Abi.cudaDevAttrMaxBlockDimX(), 1024, 1024, 64),
                 new Fact("maxGridSize", Abi.cudaDevAttrMaxGridDimX(), Integer.MAX_VALUE, 65_535, 65_535),
                 new Fact(
                         "maxThreadsPerMultiProcessor",
                         Abi.cudaDevAttrMaxThreadsPerMultiProcessor(),
-                        dataCentre ? 2048 : capability == 75 ? 1024 : 1536),
+                        multiprocessor.maxThreads()),
                 new Fact(
                         "maxBlocksPerMultiProcessor",
                         Abi.cudaDevAttrMaxBlocksPerMultiprocessor(),
-                        dataCentre ? 32 : capability < 89 ? 16 : 24),
+                        multiprocessor.maxBlocks()),
                 new Fact("regsPerBlock", Abi.cudaDevAttrMaxRegistersPerBlock(), 64 * KIB),
                 new Fact("regsPerMultiprocessor", Abi.cudaDevAttrMaxRegistersPerMultiprocessor(), 64 * KIB),
-                new Fact("sharedMemPerBlock", Abi.cudaDevAttrMaxSharedMemoryPerBlock(), 48 * KIB),
+                new Fact(
+                        "sharedMemPerBlock",
+                        Abi.cudaDevAttrMaxSharedMemoryPerBlock(),
+                        Multiprocessor.DEFAULT_SHARED_BYTES_PER_BLOCK),
                 new Fact(
                         "sharedMemPerBlockOptin",
                         Abi.cudaDevAttrMaxSharedMemoryPerBlockOptin(),
-                        (sharedKib - reservedKib) * KIB),
+                        multiprocessor.maxSharedBytesPerBlock()),
                 new Fact(
                         "sharedMemPerMultiprocessor",
                         Abi.cudaDevAttrMaxSharedMemoryPerMultiprocessor(),
-                        sharedKib * KIB),
-                new Fact("reservedSharedMemPerBlock", Abi.cudaDevAttrReservedSharedMemoryPerBlock(), reservedKib * KIB),
+                        multiprocessor.sharedBytes()),
+                new Fact(
+                        "reservedSharedMemPerBlock",
+                        Abi.cudaDevAttrReservedSharedMemoryPerBlock(),
+                        multiprocessor.reservedSharedBytesPerBlock()),
                 new Fact("totalConstMem", Abi.cudaDevAttrTotalConstantMemory(), 64 * KIB),
                 new Fact("l2CacheSize", Abi.cudaDevAttrL2CacheSize(), l2Mib * KIB * KIB),
                 new Fact("memPitch", Abi.cudaDevAttrMaxPitch(), Integer.MAX_VALUE),

@@ -1,0 +1,99 @@
+package org.mocknccl.kernel;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.device.Cuda;
+import org.mocknccl.device.Device;
+import org.mocknccl.memory.Allocation;
+import org.mocknccl.ptx.ModuleInstance;
+import org.mocknccl.ptx.PtxModule;
+import org.mocknccl.ptx.contract.Range;
+import org.mocknccl.status.CudaError;
+import org.mocknccl.status.CudaException;
+
+/** One translation unit's kernels, and its variables on each device. */
+public final class DeviceModule {
+    /** A reset of the device frees the variables, which then start afresh. */
+    private record Instance(int resets, ModuleInstance code, List<Allocation> variables) {}
+
+    private final PtxModule ptx;
+    private final Cuda cuda;
+    private final Consumer<String> printer;
+    private final Map<String, KernelFunction> functions = new HashMap<>();
+    private final Map<Device, Instance> instances = new HashMap<>();
+    private boolean unloaded;
+
+    DeviceModule(PtxModule ptx, Cuda cuda, Consumer<String> printer) {
+        this.ptx = ptx;
+        this.cuda = cuda;
+        this.printer = printer;
+    }
+
+    /** Ten times the compute capability that its PTX was written for. */
+    public int architecture() {
+        return ptx.architecture();
+    }
+
+    public synchronized @Nullable KernelFunction function(String name) {
+        checkLoaded();
+        return functions.computeIfAbsent(
+                name,
+                _ -> Failures.translating(() -> ptx.kernel(name))
+                        .map(kernel -> new KernelFunction(this, kernel))
+                        .orElse(null));
+    }
+
+    public @Nullable Range variable(String name, Device device) {
+        device.checkHealthy();
+        return Failures.translating(() -> on(device).variable(name)).orElse(null);
+    }
+
+    synchronized ModuleInstance on(Device device) {
+        checkLoaded();
+        Instance instance = instances.get(device);
+        if (instance == null || instance.resets() != device.resets()) {
+            List<Allocation> variables = new CopyOnWriteArrayList<>();
+            ModuleInstance code =
+                    ptx.instantiate(KernelMemory.MAP, (bytes, _) -> allocate(device, bytes, variables), printer);
+            instance = new Instance(device.resets(), code, variables);
+            instances.put(device, instance);
+        }
+        return instance.code();
+    }
+
+    /** An allocation starts on a page, which is all the alignment that a variable can ask for. */
+    private long allocate(Device device, long bytes, List<Allocation> variables) {
+        Allocation allocation = cuda.allocations().allocate(Allocation.Kind.DEVICE, device.ordinal(), bytes);
+        variables.add(allocation);
+        return allocation.address();
+    }
+
+    /** Takes effect once the work that is queued now is over. */
+    public void unload() {
+        cuda.scheduler().afterAllWork(this::close);
+    }
+
+    private synchronized void close() {
+        unloaded = true;
+        for (Instance instance : instances.values()) {
+            for (Allocation variable : instance.variables()) {
+                if (!variable.isFreed()) {
+                    cuda.allocations().free(variable);
+                    cuda.allocations().release(variable);
+                }
+            }
+        }
+        instances.clear();
+        ptx.close();
+    }
+
+    private void checkLoaded() {
+        if (unloaded) {
+            throw new CudaException(CudaError.INVALID_RESOURCE_HANDLE, "the kernel's module has been unloaded");
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package org.mocknccl.kernel;
+
+import org.jspecify.annotations.Nullable;
+
+/** The device code that the program's libraries have registered. Any thread may call any method. */
+public interface Registrations {
+    /** A kernel or variable, by its name in the PTX. */
+    record Symbol(long binary, String name, boolean variable) {}
+
+    /** What this host address stands for. The search is slow, so keep the answer while its binary is registered. */
+    @Nullable
+    Symbol find(long hostAddress);
+
+    /** Where the binary's fatbin lies; 0 once it has been unregistered. */
+    long fatbinAddress(long binary);
+}

@@ -1,0 +1,30 @@
+package org.mocknccl.bridge.core;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.kernel.Registrations;
+
+/** The Java side of {@code core/fatbins.c}, whose structs consist of 64-bit words. */
+public final class NativeRegistrations implements Registrations {
+    private static final int SYMBOL_NAME = 8;
+    private static final int SYMBOL_FATBIN = 16;
+    private static final int SYMBOL_VARIABLE_BYTES = 24;
+
+    private final MemorySegment findSymbol = Core.function("mocknccl_find_device_symbol");
+
+    @Override
+    public @Nullable Symbol find(long hostAddress) {
+        long symbol = Core.call(findSymbol, hostAddress, 0, 0);
+        return symbol == 0
+                ? null
+                : new Symbol(
+                        Core.longAt(symbol + SYMBOL_FATBIN),
+                        Core.stringAt(Core.longAt(symbol + SYMBOL_NAME)),
+                        Core.longAt(symbol + SYMBOL_VARIABLE_BYTES) != 0);
+    }
+
+    @Override
+    public long fatbinAddress(long binary) {
+        return Core.longAt(binary);
+    }
+}
