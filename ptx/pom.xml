@@ -15,5 +15,10 @@
       <artifactId>aircompressor-v3</artifactId>
       <version>3.6</version>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

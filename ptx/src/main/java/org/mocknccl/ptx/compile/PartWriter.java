@@ -111,10 +111,11 @@ final class PartWriter implements MethodContext {
         }
         if (instruction.is(Flow.YIELD)) {
             int cost = (int) ((Operand.Immediate) instruction.operands().getFirst()).bits();
-            code.iinc(TURN_SLOT, -cost).iload(TURN_SLOT).ifgt(labelAt(index + 1));
-            setEntry(index + 1);
+            Label goOn = code.newLabel();
+            code.iinc(TURN_SLOT, -cost).iload(TURN_SLOT).ifge(goOn);
+            setEntry(index);
             Jvm.call(code.aload(THREAD_SLOT), GpuThread.class, "pause");
-            code.return_();
+            code.return_().labelBinding(goOn);
         } else if (Flow.suspends(instruction)) {
             setEntry(index + 1);
             InstructionSet.emit(code, instruction, this, image);

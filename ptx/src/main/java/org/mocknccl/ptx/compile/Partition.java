@@ -8,8 +8,8 @@ import org.mocknccl.ptx.syntax.Type;
 
 /**
  * Cuts a function into parts that are each small enough for the JIT, outside loops where it can. An entry is an
- * instruction at which a part's method can start: the part's first, one that another part branches to, or one that
- * follows a suspension. Entries are numbered in order through the whole function.
+ * instruction at which a part's method can start: the part's first, one that another part branches to, a yield, or one
+ * that follows a suspension. Entries are numbered in order through the whole function.
  */
 final class Partition {
     /** Leaves room below the limit, because what HotSpot inlines counts against the same 8,000 bytes. */
@@ -81,8 +81,11 @@ final class Partition {
                 start = i;
                 end = endOf(i);
             }
-            if (Flow.suspends(flow.at(i)) || flow.at(i).is(Flow.YIELD)) {
+            if (Flow.suspends(flow.at(i))) {
                 entries.set(i + 1);
+            } else if (flow.at(i).is(Flow.YIELD)) {
+                // Resuming at the loop's head, rather than just after it, leaves a loop that the JIT can optimise.
+                entries.set(i);
             }
             for (int target : flow.targetsOf(i)) {
                 if (target < start || target >= end) {

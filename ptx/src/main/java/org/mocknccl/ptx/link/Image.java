@@ -145,6 +145,9 @@ public final class Image {
             return;
         }
         Function function = module.functionAt(position);
+        if (function.signature().kernel() && !functions.isEmpty()) {
+            throw new PtxException(Kind.UNSUPPORTED, position, "a kernel cannot be called");
+        }
         instructions += function.body().size();
         if (instructions > MAX_INSTRUCTIONS) {
             throw new PtxException(Kind.INVALID_PTX, "it reaches more than " + MAX_INSTRUCTIONS + " instructions");
@@ -211,9 +214,8 @@ public final class Image {
         callSites.add(new CallSite(instruction.position(), slotsOf(call.results()), slotsOf(call.arguments())));
         if (call.callee() instanceof Operand.Name name) {
             int position = module.positionOf(name.name());
-            if (position == PtxException.NOWHERE || module.kernelNames().contains(name.name())) {
-                throw new PtxException(
-                        Kind.INVALID_PTX, instruction.position(), name.name() + " is no device function");
+            if (position == PtxException.NOWHERE) {
+                throw new PtxException(Kind.INVALID_PTX, instruction.position(), name.name() + " is not declared");
             }
             include(position);
         } else if (!callsIndirectly) {

@@ -63,7 +63,8 @@ final class Block {
                 grid.checkRunning();
             }
             GpuThread thread = ready.remove();
-            if (takeTurn(thread)) {
+            thread.run();
+            if (retireIfExited(thread)) {
                 idle.push(thread);
             }
         }
@@ -104,12 +105,14 @@ final class Block {
     private void startThreads() {
         Dim3 extent = grid.launch.block();
         GpuThread thread = spareThread();
+        Part start = grid.program.kernel().entries().getFirst();
         int linear = 0;
         for (int z = 0; z < extent.z(); z++) {
             for (int y = 0; y < extent.y(); y++) {
                 for (int x = 0; x < extent.x(); x++) {
                     thread.start(linear++, x, y, z);
-                    if (!takeTurn(thread)) {
+                    thread.runFrom(start);
+                    if (!retireIfExited(thread)) {
                         thread = spareThread();
                     }
                 }
@@ -126,9 +129,7 @@ final class Block {
         return all.getLast();
     }
 
-    /** Tells whether the thread has exited. */
-    private boolean takeTurn(GpuThread thread) {
-        thread.run();
+    private boolean retireIfExited(GpuThread thread) {
         if (thread.state != GpuThread.State.EXITED) {
             return false;
         }

@@ -45,6 +45,8 @@ public final class GpuThread {
     final Block block;
     final long[] cachedRanges;
     final Range stack;
+    final Dim3 gridExtent;
+    final Dim3 blockExtent;
     Routine routine;
     State state = State.EXITED;
     int linear;
@@ -67,6 +69,8 @@ public final class GpuThread {
         this.block = block;
         parameters = block.grid.parameters;
         cachedRanges = block.cachedRanges;
+        gridExtent = block.grid.launch.grid();
+        blockExtent = block.grid.launch.block();
         stack = block.allocate(block.grid.program.stackBytes());
         frame = stack.address();
         routine = block.grid.program.kernel();
@@ -79,6 +83,15 @@ public final class GpuThread {
         y = tidY;
         z = tidZ;
         entry = 0;
+    }
+
+    /** Takes the first turn. Most threads end within it, so it asks as little as it can. */
+    void runFrom(Part start) {
+        state = State.RUNNING;
+        start.run(this);
+        if (state == State.RUNNING) {
+            run();
+        }
     }
 
     /** Takes one turn. */

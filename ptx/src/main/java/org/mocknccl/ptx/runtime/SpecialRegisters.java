@@ -11,7 +11,7 @@ public final class SpecialRegisters {
     }
 
     public static int ntid(GpuThread thread, int axis) {
-        return along(thread.block.grid.launch.block(), axis);
+        return along(thread.blockExtent, axis);
     }
 
     public static int ctaid(GpuThread thread, int axis) {
@@ -19,7 +19,7 @@ public final class SpecialRegisters {
     }
 
     public static int nctaid(GpuThread thread, int axis) {
-        return along(thread.block.grid.launch.grid(), axis);
+        return along(thread.gridExtent, axis);
     }
 
     public static int laneid(GpuThread thread) {

@@ -73,7 +73,7 @@ public final class ModuleIndex {
         for (Lexer in = new Lexer(source, 0); !in.atEnd(); ) {
             String token = in.next();
             takesAddress = token.equals("mov") || token.equals("=") || (takesAddress && !token.equals(";"));
-            if (takesAddress && functions.containsKey(token)) {
+            if (takesAddress && functions.containsKey(token) && !kernels.containsKey(token)) {
                 taken.add(token);
             }
         }
