@@ -1,6 +1,7 @@
 # make          builds build/dist (AOT=0 leaves out the AOT cache, which only makes a rank start sooner)
 # make demo     runs two ranks on two pretended nodes
 # make test     runs every test; MVNFLAGS='-pl engine -am' passes options to Maven
+# make bench    prints each benchmark beside its baseline; ONLY=kernel selects one
 # make lint     checks format and style; make format repairs what it can
 # V=1 shows each command.
 
@@ -43,6 +44,7 @@ include native-bridge/native.mk
 include native-bridge/java.mk
 include headers/bindings.mk
 include driver/driver.mk
+include benchmarks/benchmarks.mk
 
 all: $(DIST_HEADERS) $(DIST_LIBS) $(DIST_JAVA) $(DIST)/bin/mocknccl $(DIST)/bin/mock-coll-perf
 

@@ -14,6 +14,7 @@
     <module>native-bridge</module>
     <module>cli</module>
     <module>tests/e2e</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
