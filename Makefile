@@ -38,7 +38,7 @@ export JAVA_HOME := $(JDK)
 export MAVEN_OPTS += -Djansi.noreset=true
 
 DIST_HEADERS := $(patsubst headers/%,$(DIST)/%,$(wildcard headers/include/*.h headers/include/*/*.h)) \
-    $(patsubst %,$(DIST)/include/mocknccl/%_functions.h,nccl cudart cuda)
+    $(patsubst %,$(DIST)/include/mocknccl/%_functions.h,nccl cudart cuda cublas cublasLt)
 
 include native-bridge/native.mk
 include native-bridge/java.mk

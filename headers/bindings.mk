@@ -14,17 +14,18 @@ BINDINGS_COMMON := \
 BINDINGS_COMMON += \
     cudaFuncAttribute.+ cudaFuncCachePreferEqual cudaLaunchConfig_st cudaLaunchAttribute[CDLP].+
 BINDINGS_PER_ABI := cudaDeviceProp cudaPointerAttributes CUuuid_st cudaUUID_t
+BINDINGS_CUBLAS := CUBLAS(LT)?_.+ CUDA_R_.+ cublasLtMatmul(Algo|HeuristicResult)_t
 
 BINDINGS_SOURCE := native-bridge/src/generated/java
 BINDINGS_PACKAGE := org.mocknccl.bridge.generated
 BINDINGS_WORK = $(BUILD)/bindings
 
-# $(call bind,package,class for the constants,CUDART_VERSION,names)
+# $(call bind,package,class for the constants,CUDART_VERSION,names,header)
 define bind
-	$(JEXTRACT) -I $(BINDINGS_WORK) -D CUDART_VERSION=$(3) --dump-includes $(BINDINGS_WORK)/all headers/include/nccl.h
+	$(JEXTRACT) -I $(BINDINGS_WORK) -D CUDART_VERSION=$(3) --dump-includes $(BINDINGS_WORK)/all headers/include/$(5)
 	grep -E $(foreach name,$(4),-e '^--include-[a-z]+ $(name) ') $(BINDINGS_WORK)/all >$(BINDINGS_WORK)/chosen
 	$(JEXTRACT) -I $(BINDINGS_WORK) -D CUDART_VERSION=$(3) @$(BINDINGS_WORK)/chosen \
-	    --output $(BINDINGS_WORK)/java --target-package $(1) --header-class-name $(2) headers/include/nccl.h
+	    --output $(BINDINGS_WORK)/java --target-package $(1) --header-class-name $(2) headers/include/$(5)
 endef
 
 # No function is bound, so empty files stand in for the prototypes. The sed drops the checkout's path from the comments
@@ -34,10 +35,11 @@ bindings:
 	@command -v $(JEXTRACT) >/dev/null || { echo "jextract not found: get it from https://jdk.java.net/jextract/ and set JEXTRACT" >&2; exit 1; }
 	rm -rf $(BINDINGS_WORK)
 	mkdir -p $(BINDINGS_WORK)/mocknccl $(dir $(BINDINGS_SOURCE))
-	touch $(BINDINGS_WORK)/mocknccl/nccl_functions.h $(BINDINGS_WORK)/mocknccl/cudart_functions.h
-	$(call bind,$(BINDINGS_PACKAGE),Abi,13000,$(BINDINGS_COMMON))
-	$(call bind,$(BINDINGS_PACKAGE).cuda12,Abi12,12090,$(BINDINGS_PER_ABI))
-	$(call bind,$(BINDINGS_PACKAGE).cuda13,Abi13,13000,$(BINDINGS_PER_ABI))
+	touch $(patsubst %,$(BINDINGS_WORK)/mocknccl/%_functions.h,nccl cudart cublas cublasLt)
+	$(call bind,$(BINDINGS_PACKAGE),Abi,13000,$(BINDINGS_COMMON),nccl.h)
+	$(call bind,$(BINDINGS_PACKAGE).cuda12,Abi12,12090,$(BINDINGS_PER_ABI),nccl.h)
+	$(call bind,$(BINDINGS_PACKAGE).cuda13,Abi13,13000,$(BINDINGS_PER_ABI),nccl.h)
+	$(call bind,$(BINDINGS_PACKAGE).cublas,BlasAbi,13000,$(BINDINGS_CUBLAS),mocknccl/cublas.h)
 	find $(BINDINGS_WORK)/java -name '*.java' -exec sed -i -e 's|$(CURDIR)/||g' \
 	    -e 's/^public class /@SuppressWarnings("restricted")\n&/' {} +
 	rm -rf $(BINDINGS_SOURCE)

@@ -6,13 +6,14 @@ LIB := $(DIST)/lib
 
 CORE_LIB := $(LIB)/libmocknccl.so.0
 CUDA_SONAMES := libcudart.so.13 libcudart.so.12 libcuda.so.1
+OVERLAID_SONAMES := libcublas.so.12 libcublas.so.13 libcublasLt.so.12 libcublasLt.so.13 libcudnn.so.9
 CUDA_ALIASES := $(CUDA_SONAMES:lib%=libmocknccl-%)
 CUDA_LIBS := $(addprefix $(LIB)/,$(CUDA_SONAMES))
 DIST_LIBS := $(CORE_LIB) $(CUDA_LIBS) $(addprefix $(LIB)/,libnccl.so.2 libnccl.so libcudart.so libcuda.so \
     libmocknccl-preload.so libmocknccl-clock.so mocknccl/jvm-loader.so)
 
 GENERATED_HEADERS := $(GENERATED)/c/core_functions.h \
-    $(patsubst %,$(GENERATED)/include/mocknccl/%_functions.h,nccl cudart cuda)
+    $(patsubst %,$(GENERATED)/include/mocknccl/%_functions.h,nccl cudart cuda cublas cublasLt)
 
 COMPILE = mkdir -p $(@D) && $(CC) $(CFLAGS) -fPIC -fvisibility=hidden -fno-plt -D_GNU_SOURCE -MMD -MP \
     -include $(NATIVE)/glibc_versions.h -I$(NATIVE) -I$(GENERATED)/c -I$(GENERATED)/include -Iheaders/include \
@@ -55,6 +56,7 @@ $(CUDA_LIBS): $(LIB)/%: $(OBJ)/exports/%.o $(GENERATED)/c/%.map $(call objects_i
 # libmocknccl-cuda*: by their own names it could get NVIDIA's from LD_LIBRARY_PATH, and the linker would warn each user
 # that runtimes 12 and 13 conflict. An empty library lends each name to the link.
 $(LIB)/libnccl.so.2: $(OBJ)/exports/libnccl.so.2.o $(CUDA_SONAMES:%=$(OBJ)/inside-libnccl/%.o) \
+        $(OVERLAID_SONAMES:%=$(OBJ)/inside-libnccl/%.o) \
         $(GENERATED)/c/libnccl.so.2.map $(call objects_in,front) $(CORE_LIB) $(CUDA_ALIASES:%=$(OBJ)/%) \
         | $(CUDA_ALIASES:%=$(LIB)/%)
 	$(LINK)

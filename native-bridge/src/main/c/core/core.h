@@ -4,12 +4,13 @@
 #include "core_functions.h"
 #include "linkage.h"
 
+#include <mocknccl/cublas.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-enum api { API_NCCL, API_RUNTIME, API_DRIVER };
+enum api { API_NCCL, API_RUNTIME, API_DRIVER, API_CUBLAS, API_CUBLAS_LT, API_CUDNN };
 
 /* A row of headers/api.table. */
 struct api_function {
@@ -17,14 +18,13 @@ struct api_function {
     int id;
     enum api api;
     bool pure;
-    atomic_bool refused_before;
 };
 
 /* Runs the function in Java, which it starts if need be, and gives the API's result code. */
 VISIBLE int mocknccl_forward(const struct api_function *function, const int64_t *arguments);
 
 /* Gives the API's "not supported", and says so the first time. */
-VISIBLE int mocknccl_refuse(struct api_function *function);
+VISIBLE int mocknccl_refuse(const char *name, enum api api, atomic_bool *refused_before);
 
 VISIBLE void mocknccl_set_cuda_error(cudaError_t error);
 

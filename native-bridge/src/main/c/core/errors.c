@@ -5,6 +5,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+/* The only status that we give for cuDNN, none of whose functions reaches the engine. */
+enum { CUDNN_STATUS_NOT_SUPPORTED = 3000 };
+
 static PER_THREAD cudaError_t last_cuda_error;
 
 /* As in NCCL, the program reads this very buffer with no lock. Its last byte stays 0, so the text always ends. */
@@ -39,10 +42,13 @@ static struct iovec piece(const char *text) {
 
 /* This may run on a stack that is nearly full, so it uses neither printf nor a buffer there. */
 int fail_call(const struct api_function *function, enum failure failure, const char *cause, bool print) {
-    static const int codes[][3] = {
-        [FAILURE_UNSUPPORTED] = {ncclInvalidUsage, cudaErrorNotSupported, CUDA_ERROR_NOT_SUPPORTED},
-        [FAILURE_NO_ENGINE] = {ncclSystemError, cudaErrorInitializationError, CUDA_ERROR_NOT_INITIALIZED},
-        [FAILURE_INTERNAL] = {ncclInternalError, cudaErrorUnknown, CUDA_ERROR_UNKNOWN},
+    static const int codes[][API_CUDNN + 1] = {
+        [FAILURE_UNSUPPORTED] = {ncclInvalidUsage, cudaErrorNotSupported, CUDA_ERROR_NOT_SUPPORTED,
+                                 CUBLAS_STATUS_NOT_SUPPORTED, CUBLAS_STATUS_NOT_SUPPORTED, CUDNN_STATUS_NOT_SUPPORTED},
+        [FAILURE_NO_ENGINE] = {ncclSystemError, cudaErrorInitializationError, CUDA_ERROR_NOT_INITIALIZED,
+                               CUBLAS_STATUS_NOT_INITIALIZED, CUBLAS_STATUS_NOT_INITIALIZED},
+        [FAILURE_INTERNAL] = {ncclInternalError, cudaErrorUnknown, CUDA_ERROR_UNKNOWN, CUBLAS_STATUS_INTERNAL_ERROR,
+                              CUBLAS_STATUS_INTERNAL_ERROR},
     };
     if (function->api == API_NCCL) {
         mocknccl_set_nccl_error(function->name);
@@ -59,7 +65,8 @@ int fail_call(const struct api_function *function, enum failure failure, const c
     return codes[failure][function->api];
 }
 
-int mocknccl_refuse(struct api_function *function) {
-    return fail_call(function, FAILURE_UNSUPPORTED, "this function is not supported",
-                     !atomic_exchange(&function->refused_before, true));
+int mocknccl_refuse(const char *name, enum api api, atomic_bool *refused_before) {
+    struct api_function function = {.name = name, .api = api};
+    return fail_call(&function, FAILURE_UNSUPPORTED, "this function is not supported",
+                     !atomic_exchange(refused_before, true));
 }

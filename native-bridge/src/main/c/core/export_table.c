@@ -3,6 +3,7 @@
 
 CUresult mocknccl_cuGetExportTable(const void **table, const CUuuid *id) {
     static struct api_function function = {.name = "cuGetExportTable", .api = API_DRIVER};
+    static atomic_bool refused_before;
     (void)id;
     if (table) {
         *table = NULL;
@@ -10,5 +11,5 @@ CUresult mocknccl_cuGetExportTable(const void **table, const CUuuid *id) {
     return fail_call(&function, FAILURE_UNSUPPORTED,
                      "the caller needs the driver's undocumented interfaces, as a statically linked CUDA runtime does; "
                      "link it with nvcc -cudart shared",
-                     !atomic_exchange(&function.refused_before, true));
+                     !atomic_exchange(&refused_before, true));
 }

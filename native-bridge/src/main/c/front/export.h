@@ -3,7 +3,7 @@
  *
  * The CUDA files are compiled a second time, with INSIDE_LIBNCCL, so that preloading libnccl alone wins over NVIDIA's
  * libraries. There the versions are hidden ones (a single @): the loader binds to those, but the linker never does,
- * so a program that was linked here still runs on the real NCCL.
+ * so a program that was linked here still runs on the real NCCL. cuBLAS and cuDNN are compiled in that way only.
  */
 #pragma once
 
@@ -22,6 +22,7 @@
 #ifdef INSIDE_LIBNCCL
 #define EXPORT_RUNTIME(function, symbol) __asm__(".symver " #function ", " symbol "@" SONAME)
 #define EXPORT_DRIVER(function, symbol) EXPORT_RUNTIME(function, symbol)
+#define EXPORT_OVERLAY(function, symbol) EXPORT_RUNTIME(function, symbol)
 #else
 #define EXPORT_RUNTIME(function, symbol) __asm__(".symver " #function ", " symbol "@@" SONAME)
 #define EXPORT_DRIVER(function, symbol) EXPORT_UNVERSIONED(function, function##_public, symbol)

@@ -8,6 +8,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import org.mocknccl.bridge.calls.BlasFailures;
 import org.mocknccl.bridge.calls.Calls;
 import org.mocknccl.bridge.dispatch.Dispatcher;
 
@@ -33,6 +34,9 @@ final class Upcall {
         } catch (Throwable failure) {
             try {
                 String function = Dispatcher.name(id);
+                if (function.startsWith("cublas")) {
+                    return BlasFailures.report(function, failure);
+                }
                 return function.startsWith("nccl")
                         ? Calls.ncclFailure(function, failure)
                         : Calls.cudaFailure(function, failure);

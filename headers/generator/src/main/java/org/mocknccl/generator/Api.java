@@ -1,10 +1,13 @@
 package org.mocknccl.generator;
 
-/** One of the three interfaces that we export. */
+/** One of the interfaces that we export. */
 enum Api {
     NCCL("NCCL", "nccl", "nccl.h", "ncclResult_t"),
     RUNTIME("CUDA runtime", "cudart", "cuda_runtime_api.h", "cudaError_t"),
-    DRIVER("CUDA driver", "cuda", "cuda.h", "CUresult");
+    DRIVER("CUDA driver", "cuda", "cuda.h", "CUresult"),
+    CUBLAS("cuBLAS", "cublas", "mocknccl/cublas.h", "cublasStatus_t"),
+    CUBLAS_LT("cuBLASLt", "cublasLt", "mocknccl/cublas.h", "cublasStatus_t"),
+    CUDNN("cuDNN", "cudnn", "cudnn.h", "int");
 
     final String title;
     final String library;
@@ -18,12 +21,23 @@ enum Api {
         this.resultType = resultType;
     }
 
+    /** Whether NVIDIA's library stays loaded, and libnccl only overrides functions of it. */
+    boolean isOverlay() {
+        return this == CUBLAS || this == CUBLAS_LT || this == CUDNN;
+    }
+
     static Api of(String function) {
         if (function.startsWith("nccl")) {
             return NCCL;
         }
         if (function.startsWith("cuda") || function.startsWith("__cuda")) {
             return RUNTIME;
+        }
+        if (function.startsWith("cublas")) {
+            return function.startsWith("cublasLt") ? CUBLAS_LT : CUBLAS;
+        }
+        if (function.startsWith("cudnn")) {
+            return CUDNN;
         }
         if (function.matches("cu[A-Z].*")) {
             return DRIVER;

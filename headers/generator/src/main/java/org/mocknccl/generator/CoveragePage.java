@@ -24,7 +24,10 @@ final class CoveragePage {
         for (Api api : Api.values()) {
             page.append("\n## ").append(api.title).append('\n');
             page.append(list("Supported", rows, api, false));
-            page.append(list("Unsupported", rows, api, true));
+            page.append(
+                    api.isOverlay()
+                            ? "\nSee [cublas.md](cublas.md) for what is refused.\n"
+                            : list("Unsupported", rows, api, true));
         }
         return page.toString();
     }

@@ -62,6 +62,9 @@ final class Dispatcher {
         for (Parameter parameter : row.parameters()) {
             arguments.add((parameter.passing() == Passing.INT ? "(int) " : "") + argument(arguments.size()));
         }
+        if (row.constant().isPresent()) {
+            arguments.add("(int) " + argument(arguments.size()));
+        }
         if (row.passesDefaultStream()) {
             arguments.add(argument(arguments.size()));
         }

@@ -11,7 +11,12 @@ final class Exports {
             new Exports(Api.NCCL, "2"),
             new Exports(Api.DRIVER, "1"),
             new Exports(Api.RUNTIME, "12"),
-            new Exports(Api.RUNTIME, "13"));
+            new Exports(Api.RUNTIME, "13"),
+            new Exports(Api.CUBLAS, "12"),
+            new Exports(Api.CUBLAS, "13"),
+            new Exports(Api.CUBLAS_LT, "12"),
+            new Exports(Api.CUBLAS_LT, "13"),
+            new Exports(Api.CUDNN, "9"));
 
     private final Api api;
     private final String major;
@@ -64,7 +69,7 @@ final class Exports {
         String symbol = "export_" + major + "_" + name;
         String body = row.isInC() ? callCore(row) : row.isInJava() ? forward(row, perThread) : refuse(row);
         return "\nVISIBLE %s {\n%s}\nEXPORT_%s(%s, \"%s\");\n"
-                .formatted(row.signature(symbol), body.indent(4), api, symbol, name);
+                .formatted(row.signature(symbol), body.indent(4), api.isOverlay() ? "OVERLAY" : api, symbol, name);
     }
 
     private static String callCore(Row row) {
@@ -82,6 +87,7 @@ final class Exports {
                 arguments.add((parameter.passing() == Passing.STRUCT ? "(int64_t)&" : "(int64_t)") + parameter.name());
             }
         }
+        row.constant().ifPresent(arguments::add);
         if (row.passesDefaultStream()) {
             arguments.add(perThread ? "or_per_thread_stream(NULL)" : "0");
         }
@@ -92,8 +98,10 @@ final class Exports {
         return describe(row) + finish(row, "mocknccl_forward(&described, " + packed + ")");
     }
 
+    /** With no descriptor: each would cost a relocation in every process that loads us. */
     private static String refuse(Row row) {
-        return describe(row) + finish(row, "mocknccl_refuse(&described)");
+        String call = "mocknccl_refuse(\"%s\", API_%s, &refused_before)".formatted(row.name(), row.api());
+        return "static atomic_bool refused_before;\n" + finish(row, call);
     }
 
     private static String describe(Row row) {

@@ -51,6 +51,11 @@ record Row(
         return attributes.getOrDefault("method", name);
     }
 
+    /** A C constant that Java gets after the parameters. */
+    Optional<String> constant() {
+        return Optional.ofNullable(attributes.get("with"));
+    }
+
     Optional<String> alias() {
         return Optional.ofNullable(attributes.get("alias"));
     }

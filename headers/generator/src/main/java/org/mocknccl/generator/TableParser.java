@@ -10,14 +10,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.mocknccl.generator.Parameter.Passing;
 
 /** Reads {@code headers/api.table}, whose opening comment describes the format. */
 final class TableParser {
     private static final Pattern SIGNATURE = Pattern.compile("(.*[ *])(\\w+)\\((.*)\\)");
     private static final Pattern PARAMETER = Pattern.compile("([^=]*[ *])(\\w+)(?: = (.+))?");
+    private static final Pattern BRACES = Pattern.compile("(\\w*)\\{([\\w,]*)}(.*)");
     private static final Pattern ATTRIBUTE =
-            Pattern.compile("12|13|ptsz|ptds|private|pure|keeps-error|(method|alias)=(\\w+)");
+            Pattern.compile("12|13|ptsz|ptds|private|pure|keeps-error|(method|alias|with)=(\\w+)");
 
     private final Map<String, Passing> types = new HashMap<>();
     private final Set<String> symbols = new HashSet<>();
@@ -71,12 +73,23 @@ final class TableParser {
                     .map(this::parameter)
                     .toList();
             add(signature.group(2), signature.group(1).strip(), parameters, attributes);
-        } else if (section.equals(Row.UNSUPPORTED_SECTION) && text.matches("[\\w ]+")) {
+        } else if (section.equals(Row.UNSUPPORTED_SECTION) && text.matches("[\\w {,}]+")) {
             attributes.put("private", "");
-            split(text, " ").forEach(name -> add(name, Api.of(name).resultType, List.of(), attributes));
+            split(text, " ").stream()
+                    .flatMap(TableParser::expand)
+                    .forEach(name -> add(name, Api.of(name).resultType, List.of(), attributes));
         } else {
             throw new IllegalArgumentException("expected a C signature: " + text);
         }
+    }
+
+    /** Expands braces as a shell does. */
+    private static Stream<String> expand(String name) {
+        Matcher braces = BRACES.matcher(name);
+        return braces.matches()
+                ? Stream.of(braces.group(2).split(",", -1))
+                        .flatMap(choice -> expand(braces.group(1) + choice + braces.group(3)))
+                : Stream.of(name);
     }
 
     private void add(String name, String returnType, List<Parameter> parameters, Map<String, String> attributes) {

@@ -47,6 +47,20 @@ class GeneratorTest {
         assertThat(source("libcudart.so.13", rows)).contains("int *young").doesNotContain("old");
     }
 
+    @Test
+    void rowsCanShareAMethodByGivingItAConstant() {
+        List<Row> rows = parse("cublasStatus_t cublasSscale(void *x); method=scale with=CUDA_R_32F");
+        assertThat(source("libcublas.so.13", rows)).contains("{(int64_t)x, CUDA_R_32F}");
+        assertThat(Dispatcher.source(rows)).contains("scale(longAt(arguments + 0), (int) longAt(arguments + 8))");
+    }
+
+    @Test
+    void bracesInBareNamesExpand() {
+        assertThat(parse("[unsupported]\ncublas{S,D}rot{,_64}"))
+                .map(Row::name)
+                .containsExactly("cublasSrot", "cublasSrot_64", "cublasDrot", "cublasDrot_64");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             cudaError_t cudaA(float x)             | float is missing from [types]

@@ -74,7 +74,7 @@ public final class Calls {
         return error.error().code();
     }
 
-    private static void explain(String function, String cause) {
+    static void explain(String function, String cause) {
         requireNonNull(surroundings).stderr().explain(cause, function + ": " + cause);
     }
 
