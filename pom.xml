@@ -13,6 +13,7 @@
     <module>engine</module>
     <module>native-bridge</module>
     <module>cli</module>
+    <module>fitting</module>
     <module>tests/e2e</module>
     <module>benchmarks</module>
   </modules>

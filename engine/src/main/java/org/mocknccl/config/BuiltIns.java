@@ -42,6 +42,8 @@ public final class BuiltIns {
         Map<String, Value> values = new HashMap<>();
         read("profiles/defaults", values);
         read("profiles/" + base, values);
+        read("tuning/common", values);
+        read("tuning/" + base, values);
         return new Profile(base, values);
     }
 

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.mocknccl.topology.Fabric;
 
 /** All the paths of our profile format, gathered from their declarations. */
 public final class ProfileSchema {
@@ -60,6 +61,11 @@ public final class ProfileSchema {
         for (Setting setting : Setting.values()) {
             if (!setting.profileKey().isEmpty()) {
                 meanings.put(setting.profileKey(), setting.meaning());
+            }
+        }
+        for (Fabric fabric : Fabric.values()) {
+            for (Parameter parameter : Parameter.values()) {
+                meanings.put(parameter.path(fabric), parameter.meaning());
             }
         }
         return Collections.unmodifiableMap(meanings);

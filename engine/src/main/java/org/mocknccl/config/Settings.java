@@ -1,10 +1,13 @@
 package org.mocknccl.config;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.mocknccl.topology.Fabric;
 import org.mocknccl.topology.Hardware;
 
 /** Every setting, checked. The profile overrides the defaults, and the environment overrides the profile. Immutable. */
@@ -24,6 +27,7 @@ public final class Settings {
     private final List<String> warnings = new ArrayList<>();
     private final Hardware hardware;
     private final LinearParameters linear;
+    private final Map<Fabric, Tuning> tunings = new EnumMap<>(Fabric.class);
     private final boolean linearModel;
     private final int ncclVersion;
     private final boolean ncclEnabled;
@@ -52,6 +56,9 @@ public final class Settings {
                 gbs(
                         Setting.INTER_GBPS,
                         hardware.network().nicGbs() * hardware.network().linearNics()));
+        for (Fabric fabric : Fabric.values()) {
+            tunings.put(fabric, Tuning.of(parameter -> parameter.read(profile.get(parameter.path(fabric)))));
+        }
         linearModel = choosesLinear();
         ncclVersion = versionCode(value(Setting.VERSION));
         Value enabled = profile.find(ProfileKey.NCCL_ENABLED.path());
@@ -99,6 +106,11 @@ public final class Settings {
 
     public LinearParameters linear() {
         return linear;
+    }
+
+    /** The tuned model's parameters, for traffic that crosses this fabric. */
+    public Tuning tuning(Fabric fabric) {
+        return Objects.requireNonNull(tunings.get(fabric));
     }
 
     public int ncclVersion() {

@@ -10,6 +10,12 @@ import org.mocknccl.topology.Placement;
 final class Candidates {
     private static final int HOPPER = 9;
 
+    /**
+     * In larger NVLink domains NCCL keeps NVLS for AllReduce alone. Jobs that span several such domains are measured to run
+     * at the pace of rings and plain trees, so NVLSTree is left out for them too.
+     */
+    private static final int MOST_NVLS_HEADS = 32;
+
     private final Value algorithmVariable;
     private final Value protocolVariable;
     private final Selection<Algorithm> algorithms;
@@ -17,6 +23,7 @@ final class Candidates {
     private final boolean nvls;
     private final boolean ll128ByDefault;
     private final boolean oneDomain;
+    private final boolean smallDomain;
     private final boolean oneRankPerNode;
 
     Candidates(Hardware hardware, Placement placement, Transports transports, Map<String, String> environment) {
@@ -29,10 +36,12 @@ final class Candidates {
         int domainNodes = Math.min(placement.nodes(), transports.domainNodes());
         oneDomain = domainNodes == placement.nodes();
         oneRankPerNode = domainNodes == 1 && placement.mostRanksOnANode() == 1;
+        int domainRanks = domainNodes * placement.mostRanksOnANode();
+        smallDomain = domainRanks <= MOST_NVLS_HEADS;
         nvls = transports.nvlink()
                 && hardware.node().nvswitch()
                 && hardware.computeMajor() >= HOPPER
-                && domainNodes * placement.mostRanksOnANode() > 2
+                && domainRanks > 2
                 && Transports.integer(environment, "NCCL_NVLS_ENABLE", 1) != 0;
         ll128ByDefault =
                 (transports.nvlink() || oneRankPerNode) && (oneDomain || transports.remote() == Link.NET_IB_GDR);
@@ -67,8 +76,8 @@ final class Candidates {
         return switch (algorithm) {
             case RING -> true;
             case TREE -> allReduce;
-            case NVLS -> simple && nvls && oneDomain && (allReduce || halfOfAllReduce);
-            case NVLS_TREE -> simple && nvls && !oneDomain && allReduce;
+            case NVLS -> simple && nvls && oneDomain && (allReduce || (halfOfAllReduce && smallDomain));
+            case NVLS_TREE -> simple && nvls && !oneDomain && allReduce && smallDomain;
             case PAT -> simple && oneRankPerNode && halfOfAllReduce;
             // These need switches that reduce, which no fabric here has.
             case COLLNET_DIRECT, COLLNET_CHAIN -> false;

@@ -16,6 +16,9 @@ public interface CostModel {
      * @throws ConfigException for what NCCL refuses when it creates a communicator
      */
     static CostModel of(Settings settings, Placement placement, Map<String, String> environment) {
+        if (!settings.linearModel()) {
+            return TunedModel.of(settings, placement, environment);
+        }
         Transports transports = Transports.of(settings.hardware(), environment);
         Candidates candidates = new Candidates(settings.hardware(), placement, transports, environment);
         return new LinearModel(settings.linear(), placement, transports, candidates);
@@ -27,6 +30,12 @@ public interface CostModel {
      * @throws ConfigException if NCCL_ALGO and NCCL_PROTO leave a collective nothing to run with
      */
     double timeUs(int rank, List<Operation> group);
+
+    /**
+     * What a benchmark of one collective would show, and why. {@link Collective#SEND} stands for nccl-tests' sendrecv,
+     * in which every rank sends to the next.
+     */
+    Estimate estimate(Collective collective, long bytes);
 
     Link link(int rankA, int rankB);
 

@@ -27,12 +27,17 @@ record LinearModel(LinearParameters parameters, Placement placement, Transports 
                 receiveUs += collective == Collective.RECV ? us : 0;
             } else {
                 candidates.require(collective);
-                double factor = placement.ranks() == 1 ? 0 : collective.busFactor(placement.ranks());
-                collectivesUs +=
-                        parameters.latencyUs() + factor * transferUs(operation.bytes(), placement.nodes() == 1);
+                collectivesUs += collectiveUs(collective, operation.bytes());
             }
         }
         return collectivesUs + (exchanges ? parameters.latencyUs() + Math.max(sendUs, receiveUs) : 0);
+    }
+
+    @Override
+    public Estimate estimate(Collective collective, long bytes) {
+        candidates.require(collective);
+        return new Estimate(
+                collectiveUs(collective, bytes), "linear", placement.nodes() == 1 ? "intra-node" : "inter-node");
     }
 
     @Override
@@ -43,6 +48,11 @@ record LinearModel(LinearParameters parameters, Placement placement, Transports 
     @Override
     public boolean usesInfiniband() {
         return transports.remote() != Link.NET_SOCKET;
+    }
+
+    private double collectiveUs(Collective collective, long bytes) {
+        double factor = placement.ranks() == 1 ? 0 : collective.busFactor(placement.ranks());
+        return parameters.latencyUs() + factor * transferUs(bytes, placement.nodes() == 1);
     }
 
     private boolean sameNode(int rankA, int rankB) {

@@ -3,15 +3,11 @@ package org.mocknccl.cost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.mocknccl.config.ConfigException;
-import org.mocknccl.config.Settings;
-import org.mocknccl.topology.Placement;
 
 class NcclVariablesTest {
     @ParameterizedTest
@@ -32,7 +28,7 @@ class NcclVariablesTest {
         NCCL_NET_GDR_LEVEL=5                    | P2P        | NET_IB_GDR
         """)
     void chooseTheTransports(String variables, Link local, Link remote) {
-        CostModel model = model(2, 2, variables);
+        CostModel model = Models.of(2, 2, variables);
         assertThat(model.link(0, 1)).isEqualTo(local);
         assertThat(model.link(1, 2)).isEqualTo(remote);
         assertThat(model.usesInfiniband()).isEqualTo(remote != Link.NET_SOCKET);
@@ -47,19 +43,20 @@ class NcclVariablesTest {
         NCCL_NET=IB NCCL_IB_DISABLE=1      | Failed to initialize any NET plugin
         """)
     void areRefusedAtInit(String variables, String message) {
-        assertThatThrownBy(() -> model(1, 2, variables))
+        assertThatThrownBy(() -> Models.of(1, 2, variables))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContaining(message);
     }
 
     @Test
     void aSingleRankIgnoresThem() {
-        assertThat(time(model(1, 1, "NCCL_ALGO=junk"), Collective.ALL_GATHER)).isPositive();
+        assertThat(time(Models.of(1, 1, "NCCL_ALGO=junk"), Collective.ALL_GATHER))
+                .isPositive();
     }
 
     @Test
     void aCollectiveWithNothingLeftFailsAtLaunch() {
-        CostModel model = model(1, 8, "NCCL_ALGO=ring;allgather:^ring,nvls");
+        CostModel model = Models.of(1, 8, "NCCL_ALGO=ring;allgather:^ring,nvls");
         assertThat(time(model, Collective.ALL_REDUCE)).isPositive();
         assertThatThrownBy(() -> time(model, Collective.ALL_GATHER))
                 .isInstanceOf(ConfigException.class)
@@ -68,14 +65,5 @@ class NcclVariablesTest {
 
     private static double time(CostModel model, Collective collective) {
         return model.timeUs(0, List.of(new Operation(collective, 1024, 0)));
-    }
-
-    private static CostModel model(int nodes, int ranksPerNode, String variables) {
-        Map<String, String> environment = new HashMap<>();
-        for (String assignment : variables.split(" ", -1)) {
-            String[] parts = assignment.split("=", 2);
-            environment.put(parts[0], parts[1]);
-        }
-        return CostModel.of(Settings.load(environment), Placement.even(nodes, ranksPerNode), environment);
     }
 }

@@ -1,0 +1,179 @@
+package org.mocknccl.cli;
+
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.cli.log.Benchmark;
+import org.mocknccl.cli.log.LoggedRun;
+import org.mocknccl.config.BuiltIns;
+import org.mocknccl.config.ConfigException;
+import org.mocknccl.config.ProfileKey;
+import org.mocknccl.config.Setting;
+import org.mocknccl.config.Settings;
+import org.mocknccl.config.Value;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The flags by which predict, compare and calibrate describe a job and its hardware. */
+final class ClusterOptions {
+    private static final int MOST_RANKS = 1 << 20;
+
+    private final Map<String, String> environment;
+
+    @Spec(Spec.Target.MIXEE)
+    @SuppressWarnings("NullAway.Init")
+    CommandSpec spec;
+
+    // SettingFlags reads these five by name.
+
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME|FILE",
+            description = "A built-in profile, or a file. Default: the GPU that a log names, else h100.")
+    @Nullable
+    String profile;
+
+    @Option(names = "--config", paramLabel = "FILE", description = "A profile in YAML: ours, or nvml-mock's unchanged.")
+    @Nullable
+    String config;
+
+    @Option(names = "--model", paramLabel = "tuned|linear", description = "The cost model. Default: tuned.")
+    @Nullable
+    String model;
+
+    @Option(names = "--nodes", paramLabel = "N", description = "Nodes in the job. Default: those of a log, else 1.")
+    @Nullable
+    String nodes;
+
+    @Option(
+            names = "--gpus-per-node",
+            paramLabel = "G",
+            description = "Ranks on each node. Default: those of a log, else all its GPUs.")
+    @Nullable
+    String gpusPerNode;
+
+    @Option(names = "--nics", paramLabel = "K", description = "NICs in a node.")
+    @Nullable
+    String nics;
+
+    @Option(names = "--nic-gbps", paramLabel = "GBPS", description = "Line rate of one NIC, in Gbit/s.")
+    @Nullable
+    String nicGbps;
+
+    @Option(names = "--fabric", paramLabel = "NAME", description = "infiniband, roce, efa, slingshot, tcpx or tcp.")
+    @Nullable
+    String fabric;
+
+    @Option(names = "--nvlink-domain-nodes", paramLabel = "K", description = "Nodes that NVLink joins.")
+    @Nullable
+    String domainNodes;
+
+    @Option(
+            names = "--collective",
+            paramLabel = "NAME",
+            description =
+                    "all_reduce, all_gather, reduce_scatter, broadcast, reduce, alltoall, gather, scatter or sendrecv. Default: that of a log, else all_reduce.")
+    @Nullable
+    String collective;
+
+    ClusterOptions(Map<String, String> environment) {
+        this.environment = environment;
+    }
+
+    /** One benchmark on one cluster. */
+    record Job(Benchmark benchmark, Cluster cluster) {
+        String describe() {
+            return benchmark + " on " + cluster.describe();
+        }
+
+        double busFactor() {
+            return benchmark.collective().busFactor(cluster.ranks());
+        }
+    }
+
+    Job job() {
+        Settings settings = settings(environment);
+        return new Job(
+                benchmark().orElse(Benchmark.ALL_REDUCE), cluster(settings, settings.nodes(), settings.gpusPerNode()));
+    }
+
+    /** The job that a log shows. Flags override the log, as long as its figures bear them out. */
+    Job job(LoggedRun run) {
+        Settings settings = settings(withProfileOf(run));
+        if (run.hosts() == 0 && nodes == null && gpusPerNode == null) {
+            throw new ConfigException(
+                    run.place() + ": the log does not say where its ranks ran; give --nodes and --gpus-per-node");
+        }
+        int nodeCount = nodes != null || run.ranks() == 0
+                ? settings.nodes()
+                : gpusPerNode != null ? Math.ceilDiv(run.ranks(), settings.gpusPerNode()) : run.hosts();
+        boolean fromLog = gpusPerNode == null && run.ranks() > 0;
+        if (fromLog && run.ranks() % nodeCount != 0) {
+            throw new ConfigException(run.place() + ": " + run.ranks() + " ranks do not spread evenly over " + nodeCount
+                    + " nodes; give --nodes and --gpus-per-node");
+        }
+        Cluster cluster = cluster(settings, nodeCount, fromLog ? run.ranks() / nodeCount : settings.gpusPerNode());
+        Benchmark benchmark = benchmark()
+                .or(() -> run.benchmark(cluster.ranks()))
+                .orElseThrow(() -> new ConfigException(run.place() + ": cannot tell which collective ran on these "
+                        + cluster.ranks() + " ranks; give --collective"));
+        if (!run.fits(benchmark, cluster.ranks())) {
+            throw new ConfigException(run.place() + ": busbw over algbw is not that of " + benchmark + " on "
+                    + cluster.ranks() + " ranks; check --collective, --nodes and --gpus-per-node");
+        }
+        return new Job(benchmark, cluster);
+    }
+
+    void warn(String warning) {
+        spec.commandLine().getErr().println("mocknccl: warning: " + warning);
+    }
+
+    private Optional<Benchmark> benchmark() {
+        return Optional.ofNullable(collective).map(name -> Benchmark.parse(new Value(name, "--collective")));
+    }
+
+    private Settings settings(Map<String, String> variables) {
+        Settings settings = SettingFlags.apply(spec, variables).settings();
+        settings.warnings().forEach(this::warn);
+        return settings;
+    }
+
+    private Map<String, String> withProfileOf(LoggedRun run) {
+        String chosen = environment.getOrDefault(Setting.PROFILE.variable(), "")
+                + environment.getOrDefault(Setting.CONFIG.variable(), "");
+        if (profile != null || config != null || !chosen.isBlank()) {
+            return environment;
+        }
+        String cause = run.gpuName().isEmpty()
+                ? "the log does not name its GPU"
+                : "no built-in profile is for the " + run.gpuName();
+        Map<String, String> variables = new HashMap<>(environment);
+        variables.put(
+                Setting.PROFILE.variable(),
+                BuiltIns.nameOfGpu(run.gpuName())
+                        .orElseThrow(() -> new ConfigException(run.place() + ": " + cause + "; give --profile")));
+        return variables;
+    }
+
+    private Cluster cluster(Settings settings, int nodeCount, int ranksPerNode) {
+        if (nodeCount * ranksPerNode > MOST_RANKS) {
+            throw new ConfigException(
+                    nodeCount + " nodes of " + ranksPerNode + " GPUs are more than " + MOST_RANKS + " ranks");
+        }
+        Map<ProfileKey, Value> overrides = new EnumMap<>(ProfileKey.class);
+        put(overrides, ProfileKey.NETWORK_NICS, nics, "--nics");
+        put(overrides, ProfileKey.NETWORK_NIC_GBPS, nicGbps, "--nic-gbps");
+        put(overrides, ProfileKey.NETWORK_FABRIC, fabric, "--fabric");
+        put(overrides, ProfileKey.NVLINK_DOMAIN_NODES, domainNodes, "--nvlink-domain-nodes");
+        return new Cluster(settings, nodeCount, ranksPerNode, environment).with(overrides);
+    }
+
+    private static void put(Map<ProfileKey, Value> overrides, ProfileKey key, @Nullable String text, String flag) {
+        if (text != null && !text.isBlank()) {
+            overrides.put(key, new Value(text.strip(), flag));
+        }
+    }
+}
