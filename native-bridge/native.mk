@@ -35,12 +35,16 @@ $(OBJ)/exports/%.o: $(GENERATED)/c/%.c $(GENERATED_HEADERS)
 $(OBJ)/inside-libnccl/%.o: $(GENERATED)/c/%.c $(GENERATED_HEADERS)
 	$(COMPILE) -DINSIDE_LIBNCCL
 
-# Before glibc 2.34, these two held the functions of glibc_versions.h.
-$(CORE_LIB): $(call objects_in,core)
-	$(LINK) -l:libpthread.so.0 -l:libdl.so.2
+$(OBJ)/libdl.so.2: STUBS := ONCE_IN_LIBDL
+$(OBJ)/libpthread.so.0: STUBS := ONCE_IN_LIBPTHREAD
+$(OBJ)/libdl.so.2 $(OBJ)/libpthread.so.0: $(NATIVE)/glibc_stubs.c $(NATIVE)/glibc_stubs.map
+	$(LINK) -fPIC -DSTUBS=$(STUBS)
 
-$(LIB)/libmocknccl-clock.so: $(call objects_in,preload)
-	$(LINK) -l:libdl.so.2
+$(CORE_LIB): $(call objects_in,core) $(OBJ)/libpthread.so.0 $(OBJ)/libdl.so.2
+	$(LINK)
+
+$(LIB)/libmocknccl-clock.so: $(call objects_in,preload) $(OBJ)/libdl.so.2
+	$(LINK)
 
 # It names libjvm by path, which an empty library lends to the link, so that no search can find another Java's.
 $(LIB)/mocknccl/jvm-loader.so: $(call objects_in,jvm_loader) $(OBJ)/libjvm.so $(CORE_LIB)

@@ -13,20 +13,30 @@
 #endif
 
 #ifdef FIRST_GLIBC
-#define BIND(name, version) __asm__(".symver " #name ", " #name "@" version)
-BIND(dladdr1, GLIBC_OF_DLINFO);
-BIND(dlinfo, GLIBC_OF_DLINFO);
-BIND(dlerror, FIRST_GLIBC);
-BIND(dlopen, FIRST_GLIBC);
-BIND(dlsym, FIRST_GLIBC);
-BIND(dlvsym, FIRST_GLIBC);
-BIND(pthread_attr_getstack, FIRST_GLIBC);
-BIND(pthread_attr_setstacksize, FIRST_GLIBC);
-BIND(pthread_create, FIRST_GLIBC);
-BIND(pthread_getattr_np, FIRST_GLIBC);
-BIND(pthread_key_create, FIRST_GLIBC);
-BIND(pthread_once, FIRST_GLIBC);
-BIND(pthread_setspecific, FIRST_GLIBC);
-BIND(pthread_sigmask, FIRST_GLIBC);
+#define ONCE_IN_LIBDL(X)                                                                                               \
+    X(dladdr1, GLIBC_OF_DLINFO)                                                                                        \
+    X(dlinfo, GLIBC_OF_DLINFO)                                                                                         \
+    X(dlerror, FIRST_GLIBC)                                                                                            \
+    X(dlopen, FIRST_GLIBC)                                                                                             \
+    X(dlsym, FIRST_GLIBC)                                                                                              \
+    X(dlvsym, FIRST_GLIBC)
+#define ONCE_IN_LIBPTHREAD(X)                                                                                          \
+    X(pthread_attr_getstack, FIRST_GLIBC)                                                                              \
+    X(pthread_attr_setstacksize, FIRST_GLIBC)                                                                          \
+    X(pthread_create, FIRST_GLIBC)                                                                                     \
+    X(pthread_getattr_np, FIRST_GLIBC)                                                                                 \
+    X(pthread_key_create, FIRST_GLIBC)                                                                                 \
+    X(pthread_once, FIRST_GLIBC)                                                                                       \
+    X(pthread_setspecific, FIRST_GLIBC)                                                                                \
+    X(pthread_sigmask, FIRST_GLIBC)
+#else
+#define ONCE_IN_LIBDL(X)
+#define ONCE_IN_LIBPTHREAD(X)
+#endif
+
+#ifndef STUBS
+#define BIND(name, version) __asm__(".symver " #name ", " #name "@" version);
+ONCE_IN_LIBDL(BIND)
+ONCE_IN_LIBPTHREAD(BIND)
 #undef BIND
 #endif
