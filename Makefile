@@ -3,6 +3,8 @@
 # make test     runs every test; MVNFLAGS='-pl engine -am' passes options to Maven
 # make bench    prints each benchmark beside its baseline; ONLY=kernel selects one
 # make lint     checks format and style; make format repairs what it can
+# make dist     packs a tarball; make install PREFIX=DIR installs the same tree
+# make image    builds the container image; make kind-e2e tests it and the chart on a Kind cluster
 # V=1 shows each command.
 
 BUILD := build
@@ -15,13 +17,14 @@ MVN = mvn -B $(MVNFLAGS)
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all demo test lint format clean
+.PHONY: all demo test lint format java-home clean
 $(V).SILENT:
 
 all:
 
-# $(call need,COMMAND,DEBIAN PACKAGE)
-need = command -v $(1) >/dev/null || { echo "$(1) is missing: install it, as with 'apt-get install $(2)'" >&2; exit 1; }
+# $(call need,COMMAND,PACKAGE[,INSTALLER])
+need = command -v $(1) >/dev/null || \
+    { echo "$(1) is missing: install it, as with '$(or $(3),apt-get) install $(2)'" >&2; exit 1; }
 
 # The first JDK of release 25 or later, looking beyond the default one.
 JDK := $(shell for home in "$$JAVA_HOME" "$$(dirname "$$(readlink -f "$$(command -v javac)")")/.." /usr/lib/jvm/* \
@@ -29,7 +32,7 @@ JDK := $(shell for home in "$$JAVA_HOME" "$$(dirname "$$(readlink -f "$$(command
     grep -Eqs '^JAVA_VERSION="(2[5-9]|[3-9][0-9])' "$$home/release" && [ -x "$$home/bin/jlink" ] && \
         cd "$$home" && pwd && break; done)
 ifeq ($(JDK),)
-ifneq ($(MAKECMDGOALS),clean)
+ifneq ($(filter-out clean image kind-e2e,$(or $(MAKECMDGOALS),all)),)
 $(error JDK 25 is missing: install it, as with 'apt-get install openjdk-25-jdk-headless', or set JAVA_HOME)
 endif
 endif
@@ -45,6 +48,7 @@ include native-bridge/java.mk
 include headers/bindings.mk
 include driver/driver.mk
 include benchmarks/benchmarks.mk
+include packaging/packaging.mk
 
 all: $(DIST_HEADERS) $(DIST_LIBS) $(DIST_JAVA) $(DIST)/bin/mocknccl $(DIST)/bin/mock-coll-perf
 
@@ -79,10 +83,14 @@ SHELL_SCRIPTS = $(shell awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh$$/ { print FILENAME 
 lint: $(GENERATED)/api-coverage.md
 	$(call need,clang-format,clang-format)
 	$(call need,shellcheck,shellcheck)
+	$(call need,helm,kubernetes-helm,micromamba)
+	$(call need,actionlint,actionlint,micromamba)
 	$(call need,mvn,maven)
 	cmp -s $< docs/api-coverage.md || { echo "docs/api-coverage.md is stale: run 'make format'" >&2; exit 1; }
 	clang-format --dry-run --Werror $(C_SOURCES)
 	shellcheck $(SHELL_SCRIPTS)
+	helm lint --quiet --strict helm --kube-version 1.29.0 --set nccl.test.enabled=true
+	actionlint .github/workflows/*.yaml
 	$(MVN) -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Plint spotless:check test-compile
 
 format: docs/api-coverage.md
@@ -93,6 +101,9 @@ format: docs/api-coverage.md
 
 docs/api-coverage.md: $(GENERATED)/api-coverage.md
 	install -D -m 644 $< $@
+
+java-home:
+	echo "$(JDK)"
 
 clean:
 	rm -rf $(BUILD) target */target */*/target

@@ -1,6 +1,6 @@
-DRIVER_SOURCES := $(wildcard driver/*.c)
+DRIVER_SOURCES := $(wildcard driver/*.c) packaging/old_glibc_start.c
 
 $(DIST)/bin/mock-coll-perf: $(DRIVER_SOURCES) $(wildcard driver/*.h) $(DIST_HEADERS) $(DIST_LIBS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -D_GNU_SOURCE -I$(DIST)/include $(DRIVER_SOURCES) -o $@ \
+	$(CC) $(CFLAGS) -D_GNU_SOURCE -I$(DIST)/include $(DRIVER_SOURCES) -o $@ -Wl,--wrap=__libc_start_main \
 	    -L$(DIST)/lib -Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib' -lnccl -lcudart -lm

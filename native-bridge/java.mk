@@ -19,6 +19,7 @@ $(BRIDGE_JAR): $(JAR_INPUTS)
 	mkdir -p $(@D)
 	cp cli/target/lib/*.jar cli/target/mocknccl-cli.jar $(@D)
 	cp native-bridge/target/lib/*.jar native-bridge/target/$(@F) $(@D)
+	packaging/drop-native-libraries "$(JDK)/bin/jar" $(@D)/aircompressor-v3.jar
 
 $(JAVA_DIR)/jvm.options: native-bridge/src/main/jvm/jvm.options
 	install -D -m 644 $< $@

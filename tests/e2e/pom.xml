@@ -9,4 +9,12 @@
   </parent>
   <artifactId>mocknccl-e2e</artifactId>
   <description>Tests that use only what is shipped</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,108 @@
+{{/*
+The name of every object. A Job's pods cannot be changed, so each revision gets objects of its own. The name is a DNS
+label, and leaves room for the rank in a pod's host name.
+*/}}
+{{- define "mocknccl.name" -}}
+{{- $name := ternary .Release.Name (print "mocknccl-" .Release.Name) (hasPrefix "mocknccl" .Release.Name) -}}
+{{- $label := $name | replace "." "-" | trunc 40 -}}
+{{- if ne $label $name -}}
+{{- $label = print $label "-" (sha256sum $name | trunc 6) -}}
+{{- end -}}
+{{- $label }}-{{ .Release.Revision -}}
+{{- end -}}
+
+{{- define "mocknccl.selector" -}}
+app.kubernetes.io/name: mocknccl
+app.kubernetes.io/instance: {{ quote .Release.Name }}
+mocknccl/revision: {{ quote .Release.Revision }}
+{{- end -}}
+
+{{- define "mocknccl.metadata" -}}
+name: {{ include "mocknccl.name" . }}
+namespace: {{ quote .Release.Namespace }}
+labels:
+  {{- include "mocknccl.selector" . | nindent 2 }}
+  app.kubernetes.io/version: {{ quote .Chart.AppVersion }}
+  app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end -}}
+
+{{/* A value as text. Helm reads a file's numbers as floats and would print 6.7e+07, which JSON does not. */}}
+{{- define "mocknccl.text" -}}
+{{- if kindIs "string" . }}{{ . }}{{ else }}{{ toJson . }}{{ end -}}
+{{- end -}}
+
+{{/* A list of values as a list of texts. */}}
+{{- define "mocknccl.words" -}}
+{{- $words := list -}}
+{{- range . }}{{ $words = append $words (include "mocknccl.text" .) }}{{ end -}}
+{{- toJson $words -}}
+{{- end -}}
+
+{{/* The files that the values hold, by name, as JSON. One word under "faults" is a name and no file. */}}
+{{- define "mocknccl.files" -}}
+{{- $files := dict -}}
+{{- $faults := .Values.nccl.faults -}}
+{{- if and (kindIs "string" $faults) (regexMatch "^[\\w-]+$" (toString $faults)) }}{{ $faults = "" }}{{ end -}}
+{{- range $name, $value := dict "profile.yaml" .Values.gpu.customConfig "faults.yaml" $faults -}}
+{{- if and $value (kindIs "string" $value) (not (contains ":" (toString $value))) -}}
+{{- fail (printf "%q is no YAML document: to pass a file's contents, use --set-file" $value) -}}
+{{- else if $value -}}
+{{- $_ := set $files $name (ternary $value (toYaml $value) (kindIs "string" $value)) -}}
+{{- end -}}
+{{- end -}}
+{{- toJson $files -}}
+{{- end -}}
+
+{{/* The variables that choose the hardware and the model, over the given ones, with the user's over both. */}}
+{{- define "mocknccl.env" -}}
+{{- $env := set .env "MOCK_NCCL_PROFILE" .root.Values.gpu.profile -}}
+{{- if .root.Values.gpu.customConfig -}}
+{{- $_ := set $env "MOCK_NCCL_CONFIG" "/etc/mocknccl/profile.yaml" -}}
+{{- end -}}
+{{- range $name, $value := .root.Values.nccl.env -}}
+{{- $_ := set $env $name $value -}}
+{{- end -}}
+{{- range $name, $value := $env }}
+- name: {{ quote $name }}
+  {{- if kindIs "map" $value }}
+  valueFrom: {{ toJson $value }}
+  {{- else }}
+  {{- /* Kubernetes would expand $(NAME), and reads $$ as $. */}}
+  value: {{ include "mocknccl.text" $value | replace "$" "$$" | toJson }}
+  {{- end }}
+{{- end -}}
+{{- end -}}
+
+{{/* What a rank needs besides, as JSON. Each pod is a node of its own, by its POD_IP, and uses that node's first GPU. */}}
+{{- define "mocknccl.rankEnv" -}}
+{{- $test := .Values.nccl.test -}}
+{{- $name := include "mocknccl.name" . -}}
+{{- $rank0 := printf "%s-0.%s" $name $name -}}
+{{- $index := "metadata.annotations['batch.kubernetes.io/job-completion-index']" -}}
+{{- /* A program may link a CUDA library that its image lacks. LD_LIBRARY_PATH would replace the image's own. */ -}}
+{{- $libraries := list "libnccl.so.2" "libcudart.so.13" "libcudart.so.12" "libcuda.so.1" "libmocknccl-clock.so" -}}
+{{- $env := dict
+    "LD_PRELOAD" (print "/opt/mocknccl/lib/" (join ":/opt/mocknccl/lib/" $libraries))
+    "RANK" (dict "fieldRef" (dict "fieldPath" $index))
+    "WORLD_SIZE" $test.worldSize
+    "LOCAL_RANK" 0
+    "POD_IP" (dict "fieldRef" (dict "fieldPath" "status.podIP"))
+    "MASTER_ADDR" $rank0
+    "MASTER_PORT" (add1 $test.rendezvousPort)
+    "MOCK_NCCL_RDZV" (printf "%s:%d" $rank0 (int $test.rendezvousPort))
+    "MOCK_NCCL_TOKEN" (dict "secretKeyRef" (dict "name" $name "key" "token")) -}}
+{{- if hasKey (include "mocknccl.files" . | fromJson) "faults.yaml" -}}
+{{- $_ := set $env "MOCK_NCCL_FAULTS" "/etc/mocknccl/faults.yaml" -}}
+{{- else if .Values.nccl.faults -}}
+{{- $_ := set $env "MOCK_NCCL_FAULTS" .Values.nccl.faults -}}
+{{- end -}}
+{{- toJson $env -}}
+{{- end -}}
+
+{{/* What all containers have in common. */}}
+{{- define "mocknccl.container" -}}
+imagePullPolicy: {{ .imagePullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+resources: {{ .resources | default dict | toJson }}
+securityContext: {{ .securityContext | default dict | toJson }}
+{{- end -}}

@@ -1,0 +1,135 @@
+#!/usr/bin/env bash
+# Checks the image, the chart and the examples on kubectl's cluster, which needs two nodes or more. It works in a
+# namespace of its own, under Pod Security "restricted", and deletes that at the end.
+#
+# Usage: checks.sh IMAGE [CHECK...]
+#
+# The injection checks need USER_IMAGE, an image with user_program.c built as /user-program.
+set -euo pipefail
+image=${1:?usage: checks.sh IMAGE [CHECK...]}
+shift
+cd "$(dirname "$0")/../../.."
+namespace=mocknccl-checks-$$
+
+kube() { kubectl --namespace "$namespace" "$@"; }
+validate() { tests/e2e/validate-nccl.sh -n "$namespace" "$1"; }
+pod_of() { kube get pods --output name --selector "app.kubernetes.io/instance=$1,batch.kubernetes.io/job-completion-index=$2"; }
+log_of() { kube logs "$(pod_of "$@")" --container rank; }
+example() { sed "s|image: mocknccl:.*|image: $image|; s|your-image|${USER_IMAGE-}|" "examples/kubernetes/$1"; }
+
+die() {
+  kube get pods --output wide
+  kube get pods --output name | xargs -n 1 kubectl --namespace "$namespace" logs --all-containers --prefix --ignore-errors || true
+  echo "checks.sh: $*"
+  exit 1
+} >&2
+
+# install RELEASE [HELM_FLAG...]
+install() {
+  helm upgrade --install "$1" helm --namespace "$namespace" --set-string "nccl.test.image=$image" \
+    --set nccl.test.enabled=true,nccl.test.maxBytes=8M,nccl.test.iters=10,nccl.env.MOCK_NCCL_TIMEOUT_S=180 "${@:2}" >/dev/null
+}
+
+# expect TEXT REGEX
+expect() { [[ $1 =~ $2 ]] || die "expected /$2/ in: $1"; }
+
+# await LIMIT_S REGEX COMMAND...: until the command's output matches.
+await() {
+  local deadline=$((SECONDS + $1))
+  until [[ $("${@:3}" 2>&1) =~ $2 ]]; do
+    ((SECONDS < deadline)) || die "no /$2/ from '${*:3}' in $1 s"
+    sleep 1
+  done
+}
+
+# await_job NAME LIMIT_S Complete|Failed
+await_job() {
+  local conditions=(kube get job "$1" --output 'jsonpath={.status.conditions[*].type}')
+  await "$2" 'Complete|Failed' "${conditions[@]}"
+  expect "$("${conditions[@]}")" "$3"
+}
+
+average_gbs() { log_of "$1" 0 | awk '/Avg bus bandwidth/ { print $NF }'; }
+
+check_profiles() {
+  local h100 a100
+  install profiles --set gpu.profile=h100
+  validate profiles
+  h100=$(average_gbs profiles)
+  install profiles --set gpu.profile=a100 --set nccl.test.podSecurityContext.runAsUser=1000770000
+  validate profiles
+  a100=$(average_gbs profiles)
+  awk "BEGIN { exit !($h100 > 1.2 * $a100) }" || die "h100 gives $h100 GB/s and a100 $a100"
+}
+
+check_four_pods() {
+  local nodes
+  install four --set nccl.test.worldSize=4,nccl.test.collective=all_gather
+  validate four
+  nodes=$(kube get pods --selector app.kubernetes.io/instance=four --no-headers --output custom-columns=:spec.nodeName)
+  (($(sort -u <<<"$nodes" | wc -l) > 1)) || die "all pods are on one node"
+}
+
+check_own_profile() {
+  install own --set-json 'gpu.customConfig={"mocknccl_profile": 1, "base": "h100", "network": {"nic_gbps": 10}}'
+  expect "$(validate own | tail -n 1)" 'PASS: .* busbw [01]\.'
+}
+
+# With one NCCL_HOSTID the ranks are on one node, whose bandwidth validation must not take for the network's.
+check_validation_refuses() {
+  install onenode --set nccl.env.NCCL_HOSTID=one,nccl.env.LOCAL_RANK= --set nccl.test.minBytes=8M
+  expect "$(validate onenode 2>&1)" 'Avg bus bandwidth.*FAIL: busbw .* apart'
+}
+
+check_injection() {
+  install injected --set-string "nccl.test.inject.image=$USER_IMAGE" --set 'nccl.test.command={/user-program}'
+  await_job mocknccl-injected-1 300 Complete
+  expect "$(log_of injected 1)" '^rank 1 of 2: sum 3$'
+}
+
+check_injection_snippet() {
+  example inject.yaml | kube patch --local --filename - --output yaml --patch '{"spec": {
+    "securityContext": {"runAsNonRoot": true, "runAsUser": 4242, "seccompProfile": {"type": "RuntimeDefault"}},
+    "containers": [{"name": "program", "command": ["/user-program"],
+      "env": [{"name": "RANK", "value": "0"}, {"name": "WORLD_SIZE", "value": "1"}],
+      "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}]}}' |
+    kube apply --filename -
+  await 300 'Succeeded|Failed' kube get pod injected --output 'jsonpath={.status.phase}'
+  expect "$(kube logs injected --container program)" 'rank 0 of 1: sum 1$'
+}
+
+check_master_and_workers() {
+  kube create secret generic moe --from-literal=MOCK_NCCL_TOKEN=not-much-of-a-secret
+  example master-worker.yaml | kube apply --filename -
+  await_job moe-master 300 Complete
+  await_job moe-worker 60 Complete
+  kube logs job/moe-master
+  expect "$(kube logs job/moe-master)" 'dispatch.*combine.*values : 0 OK'
+}
+
+check_deleted_pod() {
+  local rank
+  install deleted --set nccl.test.worldSize=3,nccl.test.iters=1000000000
+  await 300 'out-of-place' log_of deleted 0
+  kube delete "$(pod_of deleted 1)" --wait=false
+  await_job mocknccl-deleted-1 60 Failed
+  for rank in 0 2; do
+    expect "$(log_of deleted "$rank")" 'last NCCL error: .*rank 1'
+  done
+  log_of deleted 2
+}
+
+(($#)) || set -- profiles four_pods own_profile validation_refuses injection injection_snippet master_and_workers deleted_pod
+kubectl create namespace "$namespace"
+trap 'kubectl delete namespace "$namespace" --wait=false' EXIT
+kubectl label namespace "$namespace" pod-security.kubernetes.io/enforce=restricted
+await 60 serviceaccount/default kube get serviceaccount default --output name
+for check; do
+  if [[ $check == injection* && -z ${USER_IMAGE-} ]]; then
+    echo "=== $check: skipped, since USER_IMAGE is not set"
+  else
+    echo "=== $check (at $SECONDS s)"
+    "check_$check"
+  fi
+done
+echo "The cluster checks passed in $SECONDS s"
