@@ -32,6 +32,7 @@ final class RingFile {
     /** An event, with room to grow. */
     static final class Entry {
         private final byte[] line;
+        private final boolean isLabel;
         private @Nullable Page page;
         private int offset;
 
@@ -39,8 +40,18 @@ final class RingFile {
         private long keptToTurn;
 
         Entry(String event, int spareBytes) {
+            this(event, spareBytes, false);
+        }
+
+        private Entry(String event, int spareBytes, boolean isLabel) {
+            this.isLabel = isLabel;
             line = new byte[2 + event.length() + spareBytes];
             set(event);
+        }
+
+        /** An entry that outlives all that were released before it, and whose loss is not counted. */
+        static Entry label(String event) {
+            return new Entry(event, 0, true);
         }
 
         private void set(String event) {
@@ -191,7 +202,8 @@ final class RingFile {
         byte[] bytes = blank(PAGE_BYTES);
         for (Entry entry : candidates) {
             entry.page = null;
-            if (entry.keptToTurn > page.turn) {
+            // Being carried over prolongs an entry's life by up to one lap, which a label must match.
+            if (entry.keptToTurn > page.turn - (entry.isLabel ? pages.size() : 0)) {
                 place(entry, page);
                 System.arraycopy(entry.line, 0, bytes, entry.offset, entry.line.length);
             }
@@ -206,7 +218,7 @@ final class RingFile {
         entry.offset = page.usedBytes;
         page.entries.add(entry);
         page.usedBytes += entry.line.length;
-        page.events++;
+        page.events += entry.isLabel ? 0 : 1;
     }
 
     private void writeHeader() throws IOException {

@@ -18,7 +18,7 @@ final class Track implements RankTrace {
         file = output.file();
         events = output.events();
         this.id = id;
-        name = new RingFile.Entry(nameEvent, 0);
+        name = RingFile.Entry.label(nameEvent);
         // A rank that never launches anything must show too: it may be the one that the others wait for.
         file.hold(name);
         file.release(name);
