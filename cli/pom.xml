@@ -24,6 +24,10 @@
       <artifactId>ejml-ddense</artifactId>
       <version>0.44.0</version>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.util.Map;
 import java.util.Properties;
 import org.mocknccl.cli.launch.Installation;
+import org.mocknccl.cli.report.ReportCommand;
 import org.mocknccl.config.ConfigException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -52,6 +53,7 @@ public final class Main {
                 .addSubcommand(new CompareCommand(environment))
                 .addSubcommand(new CalibrateCommand(environment))
                 .addSubcommand(new ProfilesCommand())
+                .addSubcommand(new ReportCommand())
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -1,0 +1,95 @@
+package org.mocknccl.cli.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.cli.report.analysis.Findings;
+import org.mocknccl.cli.report.page.Page;
+import org.mocknccl.cli.report.page.Words;
+import org.mocknccl.cli.report.read.MergedTrace;
+import org.mocknccl.cli.report.read.Run;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "report", description = "Turn the timelines of 'run --trace DIR' into one HTML page.")
+@SuppressWarnings("NullAway.Init")
+public final class ReportCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "DIR", description = "The directory that holds the timelines.")
+    Path directory;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Where to write the page. Default: DIR/report.html.")
+    @Nullable
+    Path output;
+
+    @Option(names = "--merge", paramLabel = "FILE", description = "Also write all timelines as one, for Perfetto.")
+    @Nullable
+    Path merged;
+
+    @Override
+    public Integer call() throws IOException {
+        Run run = Run.read(directory);
+        run.problems().forEach(problem -> spec.commandLine().getErr().println("mocknccl: " + Words.plain(problem)));
+        spec.commandLine().getErr().flush();
+        if (run.files().isEmpty()) {
+            throw new IOException(directory + " holds no readable timeline. 'mocknccl run --trace DIR' writes them.");
+        }
+        Path page = output == null ? directory.resolve("report.html") : output;
+        if (merged != null && isSame(merged, page)) {
+            throw new IOException("--merge and --output both name " + page);
+        }
+
+        Findings findings = Findings.of(run);
+        PrintWriter out = spec.commandLine().getOut();
+        Words.summary(findings).forEach(sentence -> out.println(Words.plain(sentence)));
+        try (OutputStream stream = create(page, run)) {
+            stream.write(Page.of(findings).getBytes(UTF_8));
+        }
+        out.println("Wrote " + page);
+        if (merged != null) {
+            try (OutputStream stream = create(merged, run)) {
+                MergedTrace.write(run.files(), stream);
+            }
+            out.println("Wrote " + merged);
+        }
+        out.flush();
+        return ExitCode.OK;
+    }
+
+    /** Unlike {@link Files}, a {@link FileOutputStream} puts the cause of a failure in its message. */
+    private static OutputStream create(Path file, Run run) throws IOException {
+        for (Path timeline : run.files()) {
+            if (isSame(file, timeline)) {
+                throw new IOException(file + " is one of the timelines, and would be overwritten");
+            }
+        }
+        try {
+            return new BufferedOutputStream(new FileOutputStream(file.toFile()));
+        } catch (IOException e) {
+            throw new IOException("cannot write " + e.getMessage(), e);
+        }
+    }
+
+    private static boolean isSame(Path a, Path b) throws IOException {
+        return (Files.exists(a) && Files.exists(b))
+                ? Files.isSameFile(a, b)
+                : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
+    }
+}

@@ -1,0 +1,128 @@
+package org.mocknccl.cli.report.read;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Checks the fields of events, and turns them into values of bounded size. */
+final class Fields {
+    /** Microseconds since the epoch, for centuries. A sum of two cannot overflow. */
+    private static final long MOST_US = 1L << 54;
+
+    private static final int MOST_RANKS = 1 << 24;
+    private static final int MOST_PARTNERS = 32;
+    private static final int MOST_SPELLED_CALLS = 6;
+    private static final int LONGEST_NAME = 128;
+    private static final int LONGEST_NOTE = 4096;
+
+    private Fields() {}
+
+    static Rank.Identity identity(JsonNode event) throws Malformed {
+        JsonNode args = event.path("args");
+        int ranks = (int) count(args, "ranks", MOST_RANKS);
+        int device = (int) count(args, "device", Integer.MAX_VALUE);
+        return new Rank.Identity(
+                name(args, "comm"), (int) count(args, "rank", ranks - 1), ranks, name(args, "node"), device);
+    }
+
+    static Note note(JsonNode event) throws Malformed {
+        return new Note(timeUs(event, "ts"), text(event.path("args"), "text", LONGEST_NOTE));
+    }
+
+    static Launch launch(JsonNode event, boolean ended) throws Malformed {
+        JsonNode args = event.path("args");
+        JsonNode calls = args.path("calls");
+        if (!calls.isArray()) {
+            throw new Malformed("\"calls\" is not a list");
+        }
+        long unlisted = args.has("unlisted_calls") ? count(args, "unlisted_calls", Integer.MAX_VALUE) : 0;
+        long first = -1;
+        long last = -1;
+        for (JsonNode call : calls) {
+            if (call.has("number")) {
+                last = count(call, "number", MOST_US);
+                first = first < 0 ? last : first;
+            }
+        }
+        Launch.State state = ended ? outcome(args) : Launch.State.NEVER_ENDED;
+        return new Launch(
+                name(event, "name").intern(),
+                timeUs(event, "ts"),
+                ended ? timeUs(event, "dur") : 0,
+                ended ? count(args, "waited_ns", Long.MAX_VALUE) : 0,
+                ended ? count(args, "modelled_ns", Long.MAX_VALUE) : 0,
+                count(args, "bytes", Long.MAX_VALUE),
+                first,
+                last < 0 ? last : last + unlisted,
+                unlisted > 0 ? Set.of() : partners(calls),
+                state == Launch.State.DONE ? "" : spell(calls, unlisted),
+                state);
+    }
+
+    static long timeUs(JsonNode object, String field) throws Malformed {
+        return count(object, field, MOST_US);
+    }
+
+    static long count(JsonNode object, String field, long most) throws Malformed {
+        JsonNode value = object.path(field);
+        if (!value.canConvertToExactIntegral()
+                || !value.canConvertToLong()
+                || value.longValue() < 0
+                || value.longValue() > most) {
+            throw new Malformed("\"" + field + "\" is not a whole number from 0 to " + most);
+        }
+        return value.longValue();
+    }
+
+    static String name(JsonNode object, String field) throws Malformed {
+        return text(object, field, LONGEST_NAME);
+    }
+
+    private static String text(JsonNode object, String field, int longest) throws Malformed {
+        String text = object.path(field).textValue();
+        if (text == null) {
+            throw new Malformed("\"" + field + "\" is not text");
+        }
+        return text.length() > longest ? text.substring(0, longest) + "..." : text;
+    }
+
+    private static Launch.State outcome(JsonNode args) throws Malformed {
+        return switch (name(args, "outcome")) {
+            case "done" -> Launch.State.DONE;
+            case "failed" -> Launch.State.FAILED;
+            case "aborted" -> Launch.State.ABORTED;
+            default -> throw new Malformed("\"outcome\" is not done, failed or aborted");
+        };
+    }
+
+    private static Set<Integer> partners(JsonNode calls) throws Malformed {
+        Set<Integer> partners = new HashSet<>();
+        for (JsonNode call : calls) {
+            String op = name(call, "op");
+            if (!(op.equals("Send") || op.equals("Recv")) || partners.size() == MOST_PARTNERS) {
+                return Set.of();
+            }
+            partners.add((int) count(call, "peer", MOST_RANKS));
+        }
+        return Set.copyOf(partners);
+    }
+
+    private static String spell(JsonNode calls, long unlisted) throws Malformed {
+        List<String> words = new ArrayList<>();
+        for (int i = 0; i < Math.min(calls.size(), MOST_SPELLED_CALLS); i++) {
+            words.add(spell(calls.get(i)));
+        }
+        long more = calls.size() - words.size() + unlisted;
+        return String.join("; ", words) + (more > 0 ? "; and " + more + " more" : "");
+    }
+
+    private static String spell(JsonNode call) throws Malformed {
+        String op = name(call, "op");
+        String number = call.has("number") ? " #" + count(call, "number", MOST_US) : "";
+        String relation = op.equals("Send") ? " to rank " : op.equals("Recv") ? " from rank " : " with root ";
+        String peer = call.has("peer") ? relation + count(call, "peer", MOST_RANKS) : "";
+        return op + number + " of " + count(call, "bytes", Long.MAX_VALUE) + " B " + name(call, "type") + peer;
+    }
+}

@@ -1,0 +1,124 @@
+package org.mocknccl.cli.report.read;
+
+import static java.util.Comparator.comparingLong;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.mocknccl.trace.Trace;
+
+/** Reads a directory's files and joins their ranks into communicators. A bad file costs only itself. */
+final class RunReader {
+    private static final int MOST_FILES = 20_000;
+
+    private record Timeline(Path file, long startUs, List<Rank> ranks) {}
+
+    private final Path directory;
+    private final int mostLaunches;
+    private final List<Timeline> timelines = new ArrayList<>();
+    private final List<String> problems = new ArrayList<>();
+
+    RunReader(Path directory, int mostLaunches) {
+        this.directory = directory;
+        this.mostLaunches = mostLaunches;
+    }
+
+    Run read() throws IOException {
+        List<Path> files = list();
+        for (Path file : files) {
+            read(file, new ProcessTrace(mostLaunches / files.size()));
+        }
+        timelines.sort(comparingLong(Timeline::startUs));
+        return new Run(timelines.stream().map(Timeline::file).toList(), communicators(), List.copyOf(problems));
+    }
+
+    private List<Path> list() throws IOException {
+        if (!Files.isDirectory(directory) || !Files.isReadable(directory)) {
+            throw new IOException(
+                    directory + (Files.exists(directory) ? " is not a readable directory" : " does not exist"));
+        }
+        try (Stream<Path> entries = Files.list(directory)) {
+            List<Path> files = entries.filter(entry -> entry.toString().endsWith(".json"))
+                    .limit(MOST_FILES + 1)
+                    .sorted()
+                    .toList();
+            if (files.size() > MOST_FILES) {
+                throw new IOException(directory + " holds over " + MOST_FILES + " files, too many for one report");
+            }
+            return files;
+        }
+    }
+
+    private void read(Path file, ProcessTrace events) throws IOException {
+        TraceParser.Parsed parsed;
+        try {
+            if (!Files.isRegularFile(file)) {
+                throw new IOException("it is not a regular file");
+            }
+            parsed = TraceParser.parse(file, events::add);
+        } catch (IOException e) {
+            problem(file, "was skipped: " + e.getMessage());
+            return;
+        }
+        String format = parsed.header().path("format").asText();
+        if (format.equals(Trace.FORMAT)) {
+            accept(file, parsed, events);
+        } else if (!format.equals(MergedTrace.FORMAT)) {
+            problem(file, "was skipped: it is not a timeline of mocknccl, or its start is damaged");
+        }
+    }
+
+    private void accept(Path file, TraceParser.Parsed parsed, ProcessTrace events) throws IOException {
+        JsonNode header = parsed.header();
+        try {
+            long version = Fields.count(header, "version", Long.MAX_VALUE);
+            if (version > Trace.VERSION) {
+                throw new IOException(
+                        file + " has format version " + version + ", and this mocknccl reads up to version "
+                                + Trace.VERSION + ". Use the release that wrote it, or a later one.");
+            }
+            long dropped = Fields.count(header, "dropped_events", Long.MAX_VALUE);
+            timelines.add(new Timeline(file, Fields.timeUs(header, "start_us"), events.finish()));
+            if (dropped > 0) {
+                problem(file, "was full, so its " + dropped + " oldest events were dropped during the run");
+            }
+        } catch (Malformed e) {
+            problem(file, "was skipped: " + e.getMessage());
+            return;
+        }
+        if (!parsed.damage().isEmpty()) {
+            problem(file, parsed.damage());
+        }
+        events.problems().forEach(problem -> problem(file, problem));
+    }
+
+    /** Ids that are derived from an address come again in a later run. A rank that is taken shows where one starts. */
+    private List<Communicator> communicators() {
+        List<Communicator> all = new ArrayList<>();
+        Map<String, Communicator> latest = new HashMap<>();
+        for (Timeline timeline : timelines) {
+            for (Rank rank : timeline.ranks()) {
+                Rank.Identity who = rank.identity();
+                Communicator comm = latest.get(who.comm());
+                if (comm == null || comm.size() != who.ranks() || comm.ranks().containsKey(who.rank())) {
+                    comm = new Communicator(who.comm(), who.ranks(), new TreeMap<>());
+                    latest.put(comm.id(), comm);
+                    all.add(comm);
+                }
+                comm.ranks().put(who.rank(), rank);
+            }
+        }
+        return all;
+    }
+
+    private void problem(Path file, String predicate) {
+        problems.add(file.getFileName() + " " + predicate);
+    }
+}
