@@ -51,12 +51,15 @@ final class Waiting {
                 }
             }
         }
+        boolean oneClock = comm.isOnOneHost();
         Map<Integer, Latecomer> byRank = new TreeMap<>();
         byCollective.forEach((number, arrivals) -> {
             if (number < 0) {
                 chargeExchanges(arrivals);
+            } else if (oneClock) {
+                chargeLastToBegin(arrivals);
             } else {
-                chargeCollective(arrivals);
+                chargeLeastWaiting(arrivals);
             }
             for (Arrival arrival : arrivals) {
                 if (arrival.costUs > 0) {
@@ -67,8 +70,16 @@ final class Waiting {
         return List.copyOf(byRank.values());
     }
 
+    private static void chargeLastToBegin(List<Arrival> arrivals) {
+        Arrival last = Collections.max(arrivals, comparingLong(arrival -> arrival.launch.beginUs()));
+        for (Arrival arrival : arrivals) {
+            last.costUs +=
+                    (double) (Math.min(last.launch.beginUs(), arrival.launch.endUs()) - arrival.launch.beginUs());
+        }
+    }
+
     /** Whoever waited least came last. This compares no clocks, so it holds across machines. */
-    private static void chargeCollective(List<Arrival> arrivals) {
+    private static void chargeLeastWaiting(List<Arrival> arrivals) {
         Arrival last = Collections.min(arrivals, comparingLong(arrival -> arrival.launch.waitedNs()));
         for (Arrival arrival : arrivals) {
             last.costUs += (arrival.launch.waitedNs() - last.launch.waitedNs()) / 1e3;

@@ -17,11 +17,12 @@ final class ProcessTrace {
     private record OnTrack<T>(long track, T event) {}
 
     private final int mostLaunches;
-    private final TreeMap<Long, Rank> ranks = new TreeMap<>();
+    private final TreeMap<Long, Rank.Identity> identities = new TreeMap<>();
     private final PriorityQueue<OnTrack<Launch>> launches = new PriorityQueue<>(comparing(
             OnTrack::event, comparing((Launch launch) -> !launch.isDone()).thenComparingLong(Launch::beginUs)));
     private final PriorityQueue<OnTrack<Note>> notes =
             new PriorityQueue<>(comparing(OnTrack::event, comparingLong(Note::atUs)));
+    private final TreeMap<Long, Rank> ranks = new TreeMap<>();
     private long surplus;
     private long malformed;
     private String firstCause = "";
@@ -45,7 +46,8 @@ final class ProcessTrace {
     }
 
     /** Ends the gathering. The ranks are in the order in which the process made them. */
-    List<Rank> finish() {
+    List<Rank> finish(String host) {
+        identities.forEach((track, who) -> ranks.put(track, new Rank(who, host, new ArrayList<>(), new ArrayList<>())));
         for (OnTrack<Launch> launch : launches) {
             rankOf(launch).ifPresent(rank -> rank.launches().add(launch.event()));
         }
@@ -73,9 +75,9 @@ final class ProcessTrace {
 
     private void name(JsonNode event) throws Malformed {
         if (Fields.name(event, "name").equals("thread_name")) {
-            ranks.put(track(event), new Rank(Fields.identity(event), new ArrayList<>(), new ArrayList<>()));
-            if (ranks.size() > mostLaunches) {
-                ranks.pollFirstEntry();
+            identities.put(track(event), Fields.identity(event));
+            if (identities.size() > mostLaunches) {
+                identities.pollFirstEntry();
                 surplus++;
             }
         }

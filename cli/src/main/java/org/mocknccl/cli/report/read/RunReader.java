@@ -85,7 +85,8 @@ final class RunReader {
                                 + Trace.VERSION + ". Use the release that wrote it, or a later one.");
             }
             long dropped = Fields.count(header, "dropped_events", Long.MAX_VALUE);
-            timelines.add(new Timeline(file, Fields.timeUs(header, "start_us"), events.finish()));
+            timelines.add(
+                    new Timeline(file, Fields.timeUs(header, "start_us"), events.finish(Fields.name(header, "host"))));
             if (dropped > 0) {
                 problem(file, "was full, so its " + dropped + " oldest events were dropped during the run");
             }
