@@ -12,7 +12,11 @@ BINDINGS_COMMON := \
     cudaEvent(Default|BlockingSync|DisableTiming|Interprocess) cudaEvent(Record|Wait)(Default|External) \
     cudaHostAlloc.+ cudaHostRegister.+ cudaMemPool(Attr|Reuse)[A-Z].+ ncclFloat32
 BINDINGS_COMMON += \
-    cudaFuncAttribute.+ cudaFuncCachePreferEqual cudaLaunchConfig_st cudaLaunchAttribute[CDLP].+
+    cudaFuncAttribute.+ cudaFuncCachePreferEqual cudaLaunchConfig_st cudaLaunchAttribute[CDLP].+ \
+    cudaMemAccessDesc cudaMemLocation cudaMemAccessFlagsProtReadWrite
+BINDINGS_DRIVER := \
+    CU_JIT_.+_LOG_BUFFER.* CU_MEMORYTYPE_(HOST|DEVICE) CU_FUNC_ATTRIBUTE_(MAX_|SHARED|LOCAL|NUM|PTX|BINARY|PREFERRED).+ \
+    CU_POINTER_ATTRIBUTE_(CONTEXT|MEMORY_TYPE|DEVICE_.+|HOST_POINTER|IS_MANAGED|RANGE_.+)
 BINDINGS_PER_ABI := cudaDeviceProp cudaPointerAttributes CUuuid_st cudaUUID_t
 BINDINGS_CUBLAS := CUBLAS(LT)?_.+ CUDA_R_.+ cublasLtMatmul(Algo|HeuristicResult)_t
 
@@ -35,10 +39,11 @@ bindings:
 	@command -v $(JEXTRACT) >/dev/null || { echo "jextract not found: get it from https://jdk.java.net/jextract/ and set JEXTRACT" >&2; exit 1; }
 	rm -rf $(BINDINGS_WORK)
 	mkdir -p $(BINDINGS_WORK)/mocknccl $(dir $(BINDINGS_SOURCE))
-	touch $(patsubst %,$(BINDINGS_WORK)/mocknccl/%_functions.h,nccl cudart cublas cublasLt)
+	touch $(patsubst %,$(BINDINGS_WORK)/mocknccl/%_functions.h,nccl cudart cuda cublas cublasLt)
 	$(call bind,$(BINDINGS_PACKAGE),Abi,13000,$(BINDINGS_COMMON),nccl.h)
 	$(call bind,$(BINDINGS_PACKAGE).cuda12,Abi12,12090,$(BINDINGS_PER_ABI),nccl.h)
 	$(call bind,$(BINDINGS_PACKAGE).cuda13,Abi13,13000,$(BINDINGS_PER_ABI),nccl.h)
+	$(call bind,$(BINDINGS_PACKAGE).driver,DriverAbi,13000,$(BINDINGS_DRIVER),cuda.h)
 	$(call bind,$(BINDINGS_PACKAGE).cublas,BlasAbi,13000,$(BINDINGS_CUBLAS),mocknccl/cublas.h)
 	find $(BINDINGS_WORK)/java -name '*.java' -exec sed -i -e 's|$(CURDIR)/||g' \
 	    -e 's/^public class /@SuppressWarnings("restricted")\n&/' {} +

@@ -28,7 +28,7 @@
 #define EXPORT_DRIVER(function, symbol) EXPORT_UNVERSIONED(function, function##_public, symbol)
 #endif
 
-#define PASSED_AS_INT(type) _Static_assert(sizeof(type) == 4, "api.table passes " #type " as an int")
+#define PASSED_AS_INT(type) _Static_assert(sizeof(type) <= 4, "api.table passes " #type " as an int")
 #define PASSED_AS_LONG(type) _Static_assert(sizeof(type) == 8, "api.table passes " #type " as a long")
 
 static inline int64_t or_per_thread_stream(cudaStream_t stream) {

@@ -20,6 +20,7 @@ public final class Cuda {
 
     private final Handles handles;
     private final Devices devices;
+    private final Contexts contexts;
     private final Allocations allocations;
     private final Timeline timeline;
     private final Scheduler scheduler;
@@ -29,6 +30,7 @@ public final class Cuda {
     public Cuda(Settings settings, Host host, ProgramClock clock, Threads threads, Handles handles) {
         this.handles = handles;
         devices = new Devices(settings, host.environment().get("CUDA_VISIBLE_DEVICES"));
+        contexts = new Contexts(devices, handles);
         allocations = new Allocations(settings.hardware().memoryBytes());
         timeline = new Timeline(clock, settings.wallClock());
         scheduler = new Scheduler(timeline, threads);
@@ -38,6 +40,10 @@ public final class Cuda {
 
     public Devices devices() {
         return devices;
+    }
+
+    public Contexts contexts() {
+        return contexts;
     }
 
     public Allocations allocations() {
@@ -85,6 +91,7 @@ public final class Cuda {
     /** The address, which is 0 for no bytes. */
     public long allocate(Allocation.Kind kind, Device device, long bytes) {
         device.checkHealthy();
+        device.use();
         return bytes == 0
                 ? 0
                 : allocations.allocate(kind, device.ordinal(), bytes).address();

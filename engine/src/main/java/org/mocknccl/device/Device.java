@@ -17,6 +17,7 @@ public final class Device {
     private final Hardware hardware;
     private final Set<Integer> enabledPeers = ConcurrentHashMap.newKeySet();
     private final AtomicInteger resets = new AtomicInteger();
+    private volatile boolean inUse;
     private volatile @Nullable Fault broken;
 
     /**
@@ -112,7 +113,17 @@ public final class Device {
         return fault;
     }
 
+    /** Whether CUDA would have made its primary context by now. */
+    boolean isInUse() {
+        return inUse;
+    }
+
+    void use() {
+        inUse = true;
+    }
+
     void reset() {
+        inUse = false;
         resets.incrementAndGet();
         broken = null;
         enabledPeers.clear();

@@ -41,6 +41,16 @@ public final class Graph {
         return handle;
     }
 
+    /** The nodes and their order, for Graphviz. */
+    public String toDot() {
+        var dot = new StringBuilder("digraph {\n");
+        for (Node node : nodes) {
+            dot.append("  " + node.index() + ";\n");
+            node.after().forEach(earlier -> dot.append("  " + earlier + " -> " + node.index() + ";\n"));
+        }
+        return dot.append("}\n").toString();
+    }
+
     public int size() {
         return nodes.size();
     }

@@ -38,6 +38,7 @@ public final class Scheduler {
     }
 
     public Stream newStream(Device device, boolean blocking, int priority) {
+        device.use();
         return new Stream(device, blocking, priority, timeline, threads);
     }
 

@@ -1725,6 +1725,15 @@ public class Abi extends Abi$shared {
     public static int cudaMemPoolAttrUsedMemHigh() {
         return cudaMemPoolAttrUsedMemHigh;
     }
+    private static final int cudaMemAccessFlagsProtReadWrite = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum cudaMemAccessFlags.cudaMemAccessFlagsProtReadWrite = 3
+     * }
+     */
+    public static int cudaMemAccessFlagsProtReadWrite() {
+        return cudaMemAccessFlagsProtReadWrite;
+    }
     private static final int ncclFloat32 = (int)7L;
     /**
      * {@snippet lang=c :

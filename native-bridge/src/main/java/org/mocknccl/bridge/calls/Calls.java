@@ -71,7 +71,9 @@ public final class Calls {
         if (error.error() != CudaError.PEER_ACCESS_ALREADY_ENABLED && error.error() != CudaError.NO_DEVICE) {
             explain(function, error.text());
         }
-        return error.error().code();
+        boolean driver = !function.contains("cuda");
+        return (driver && error.error() == CudaError.INVALID_CONFIGURATION ? CudaError.INVALID_VALUE : error.error())
+                .code();
     }
 
     static void explain(String function, String cause) {

@@ -3,9 +3,6 @@ package org.mocknccl.bridge.calls;
 import static org.mocknccl.bridge.calls.Calls.cuda;
 import static org.mocknccl.bridge.calls.Pointers.answerInt;
 
-import java.lang.foreign.MemorySegment;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,7 +17,7 @@ public final class DeviceCalls {
     static final int GREATEST_PRIORITY = -5;
 
     private static final int DRIVER_VERSION = 13_000;
-    private static final int KNOWN_DEVICE_FLAGS = 0xff;
+    static final int KNOWN_DEVICE_FLAGS = 0xff;
 
     /** They say how a thread should wait for a GPU, so they are only kept to be given back. */
     private static final Map<Device, Integer> FLAGS = new ConcurrentHashMap<>();
@@ -43,7 +40,7 @@ public final class DeviceCalls {
     }
 
     public static int cudaSetDevice(int device) {
-        cuda().devices().makeCurrent(device);
+        cuda().contexts().bindPrimary(device);
         return 0;
     }
 
@@ -54,12 +51,26 @@ public final class DeviceCalls {
     }
 
     public static int cudaGetDeviceFlags(long flags) {
-        return answerInt("flags", flags, FLAGS.getOrDefault(cuda().devices().current(), 0));
+        return answerInt("flags", flags, flagsOf(cuda().devices().current()));
+    }
+
+    static int flagsOf(Device device) {
+        return FLAGS.getOrDefault(device, 0);
+    }
+
+    /** Starting and stopping are for a profiler that is attached, and none can be. */
+    public static int signalProfiler() {
+        var _ = cuda().devices().current();
+        return 0;
     }
 
     public static int cudaDeviceSynchronize() {
-        cuda().graphs().checkNotCapturing(cuda().devices().current());
-        cuda().synchronize(cuda().devices().current());
+        return synchronize(cuda().devices().current());
+    }
+
+    static int synchronize(Device device) {
+        cuda().graphs().checkNotCapturing(device);
+        cuda().synchronize(device);
         return 0;
     }
 
@@ -97,14 +108,8 @@ public final class DeviceCalls {
     }
 
     public static int cudaDeviceGetPCIBusId(long text, int lengthBytes, int device) {
-        byte[] id = busId(cuda().devices().get(device)).getBytes(StandardCharsets.US_ASCII);
-        if (lengthBytes <= 0) {
-            throw CudaException.invalidValue("len is " + lengthBytes);
-        }
-        byte[] cut = Arrays.copyOf(
-                Arrays.copyOf(id, Math.min(id.length, lengthBytes - 1)), Math.min(id.length + 1, lengthBytes));
-        Pointers.at(Pointers.cudaPointer("pciBusId", text), cut.length).copyFrom(MemorySegment.ofArray(cut));
-        return 0;
+        return Pointers.answerString(
+                "pciBusId", text, lengthBytes, busId(cuda().devices().get(device)));
     }
 
     public static int cudaDeviceGetByPCIBusId(long ordinal, long text) {

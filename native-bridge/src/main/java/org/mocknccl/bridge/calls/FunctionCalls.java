@@ -3,8 +3,10 @@ package org.mocknccl.bridge.calls;
 import static org.mocknccl.bridge.calls.Calls.cuda;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
 import org.mocknccl.bridge.generated.Abi;
 import org.mocknccl.bridge.generated.cudaFuncAttributes;
+import org.mocknccl.bridge.generated.driver.DriverAbi;
 import org.mocknccl.kernel.KernelFunction;
 import org.mocknccl.status.CudaError;
 import org.mocknccl.status.CudaException;
@@ -36,6 +38,23 @@ public final class FunctionCalls {
         cudaFuncAttributes.binaryVersion(attributes, function.module().architecture());
         cudaFuncAttributes.maxDynamicSharedSizeBytes(attributes, function.maxDynamicSharedBytes());
         cudaFuncAttributes.preferredShmemCarveout(attributes, function.sharedCarveoutPercent());
+    }
+
+    public static int cuFuncGetAttribute(long value, int attribute, long kernel) {
+        KernelFunction function = Kernels.function(kernel);
+        if (attribute < 0 || attribute >= Abi.cudaFuncAttributeMax()) {
+            throw CudaException.invalidValue("there is no function attribute " + attribute);
+        }
+        Map<Integer, Integer> known = Map.of(
+                DriverAbi.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK(), function.maxThreadsPerBlock(),
+                DriverAbi.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES(), function.staticSharedBytes(),
+                DriverAbi.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES(), function.localBytes(),
+                DriverAbi.CU_FUNC_ATTRIBUTE_NUM_REGS(), REGISTERS_PER_THREAD,
+                DriverAbi.CU_FUNC_ATTRIBUTE_PTX_VERSION(), function.module().architecture(),
+                DriverAbi.CU_FUNC_ATTRIBUTE_BINARY_VERSION(), function.module().architecture(),
+                DriverAbi.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES(), function.maxDynamicSharedBytes(),
+                DriverAbi.CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT(), function.sharedCarveoutPercent());
+        return Pointers.answerInt("pi", value, known.getOrDefault(attribute, 0));
     }
 
     public static int cudaFuncSetAttribute(long kernel, int attribute, int value) {

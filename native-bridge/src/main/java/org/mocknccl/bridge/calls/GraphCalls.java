@@ -4,6 +4,10 @@ import static org.mocknccl.bridge.calls.Calls.cuda;
 import static org.mocknccl.bridge.calls.Pointers.cudaPointer;
 import static org.mocknccl.bridge.calls.Pointers.putLongUnlessNull;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import org.mocknccl.bridge.generated.Abi;
 import org.mocknccl.device.Capture;
 import org.mocknccl.device.Graph;
@@ -79,6 +83,18 @@ public final class GraphCalls {
                     "mocknccl can count a graph's nodes, but hands out none; pass NULL for them");
         }
         return Pointers.answerLong("numNodes", count, size);
+    }
+
+    /** The flags ask for details of each node, which a captured node does not keep. */
+    @SuppressWarnings("unused")
+    public static int cudaGraphDebugDotPrint(long graph, long path, int flags) {
+        String file = Pointers.string(cudaPointer("path", path));
+        try {
+            Files.writeString(Path.of(file), graph(graph).toDot());
+            return 0;
+        } catch (IOException | InvalidPathException e) {
+            throw new CudaException(CudaError.OPERATING_SYSTEM, "cannot write " + file + ": " + e);
+        }
     }
 
     public static int cudaGraphDestroy(long graph) {

@@ -2,6 +2,7 @@ package org.mocknccl.bridge.calls;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.charset.StandardCharsets;
 import java.util.function.Supplier;
 import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.status.CudaException;
@@ -33,6 +34,18 @@ final class Pointers {
 
     static int answerLong(String name, long address, long value) {
         AddressSpace.putLong(cudaPointer(name, address), value);
+        return 0;
+    }
+
+    /** Cuts the text to fit, with its NUL. */
+    static int answerString(String name, long address, int capacityBytes, String text) {
+        if (capacityBytes <= 0) {
+            throw CudaException.invalidValue("the length of " + name + " is " + capacityBytes);
+        }
+        byte[] whole = text.getBytes(StandardCharsets.UTF_8);
+        int bytes = Math.min(whole.length, capacityBytes - 1);
+        MemorySegment destination = at(cudaPointer(name, address), bytes + 1L).fill((byte) 0);
+        MemorySegment.copy(whole, 0, destination, ValueLayout.JAVA_BYTE, 0, bytes);
         return 0;
     }
 

@@ -4,14 +4,18 @@ import static org.mocknccl.bridge.calls.Calls.cuda;
 import static org.mocknccl.bridge.calls.Pointers.answerLong;
 import static org.mocknccl.bridge.calls.Pointers.cudaPointer;
 
+import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.mocknccl.bridge.generated.Abi;
+import org.mocknccl.bridge.generated.cudaMemAccessDesc;
+import org.mocknccl.bridge.generated.cudaMemLocation;
 import org.mocknccl.device.Device;
 import org.mocknccl.device.MemoryPool;
 import org.mocknccl.device.Stream;
 import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.memory.Allocation;
+import org.mocknccl.status.CudaError;
 import org.mocknccl.status.CudaException;
 
 /** Stream-ordered memory, from each device's default pool. */
@@ -75,6 +79,21 @@ public final class PoolCalls {
             pool.memory().resetUsedHigh();
         } else {
             throw CudaException.invalidValue("pool attribute " + attribute + " cannot be set to that");
+        }
+        return 0;
+    }
+
+    /** Every device can reach all memory, so granting access leaves nothing to do, and it cannot be taken away. */
+    public static int cudaMemPoolSetAccess(long pool, long descriptions, long count) {
+        var _ = cuda().resolve(pool, MemoryPool.class, "memory pool");
+        for (long index = 0; index < count; index++) {
+            MemorySegment description = Pointers.at(
+                    Pointers.cudaPointer("descList", descriptions) + index * cudaMemAccessDesc.sizeof(),
+                    cudaMemAccessDesc.sizeof());
+            var _ = cuda().devices().get(cudaMemLocation.id(cudaMemAccessDesc.location(description)));
+            if (cudaMemAccessDesc.flags(description) != Abi.cudaMemAccessFlagsProtReadWrite()) {
+                throw new CudaException(CudaError.NOT_SUPPORTED, "access to a pool cannot be restricted");
+            }
         }
         return 0;
     }

@@ -46,10 +46,7 @@ public final class PropertyCalls {
                 .fill((byte) 0);
         String name = device.hardware().gpuName();
         field(properties, layout, "name").setString(0, name.substring(0, Math.min(name.length(), MAX_NAME_CHARS)));
-        field(properties, layout, "uuid")
-                .asByteBuffer()
-                .putLong(device.uuid().getMostSignificantBits())
-                .putLong(device.uuid().getLeastSignificantBits());
+        putUuid(field(properties, layout, "uuid").address(), device);
         AddressSpace.putLong(
                 field(properties, layout, "totalGlobalMem").address(),
                 device.hardware().memoryBytes());
@@ -67,6 +64,13 @@ public final class PropertyCalls {
             }
         }
         return 0;
+    }
+
+    static void putUuid(long address, Device device) {
+        Pointers.at(address, 2 * Long.BYTES)
+                .asByteBuffer()
+                .putLong(device.uuid().getMostSignificantBits())
+                .putLong(device.uuid().getLeastSignificantBits());
     }
 
     private static MemorySegment field(MemorySegment struct, GroupLayout layout, String name) {

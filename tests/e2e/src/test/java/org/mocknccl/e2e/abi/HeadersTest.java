@@ -30,7 +30,7 @@ class HeadersTest {
             // They declare no profiling twins for the device API.
             "pnccl(CommQueryProperties|DevComm|Get\\w+DevicePointer|Team|LLA2A)",
             // For per-thread streams they rename the plain name in one step, and we in two. The plain name is compared.
-            "cudaStreamGetCaptureInfo_v2\\b"));
+            "(cudaStreamGetCaptureInfo|cuMemcpy\\w+|cuMemsetD8)_v2\\b"));
 
     @TempDir
     Path directory;

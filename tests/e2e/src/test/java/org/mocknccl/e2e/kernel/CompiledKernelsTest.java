@@ -1,0 +1,69 @@
+package org.mocknccl.e2e.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.mocknccl.e2e.harness.Command;
+import org.mocknccl.e2e.harness.Programs;
+import org.mocknccl.e2e.harness.Result;
+
+/** Programs that nvcc built. They check their own values. */
+class CompiledKernelsTest {
+    @TempDir
+    Path directory;
+
+    private Result run(String testCase) {
+        return Command.of(Programs.compile("kernel/kernels.cu", "-arch=sm_80"), testCase)
+                .in(directory)
+                .run()
+                .assertSuccess();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"parameters", "stream_order", "around_a_collective"})
+    void computesInSilence(String testCase) {
+        Result result = run(testCase);
+        assertThat(result.stdout() + result.stderr()).isEmpty();
+    }
+
+    @Test
+    void aGraphReplaysKernelsInOrder() {
+        run("graph");
+        assertThat(directory.resolve("graph.dot")).content().contains("0 -> 1;");
+    }
+
+    @Test
+    void eachDeviceHasItsOwnVariablesUntilItIsReset() {
+        assertThat(run("variables").stderr()).contains("overrun a variable of 16 bytes");
+    }
+
+    @Test
+    void aBadConfigurationFailsOnlyItsLaunch() {
+        assertThat(run("configuration").stderr())
+                .contains("sum_blocks", "from 1 to 256 threads", "cudaFuncAttributeMaxDynamicSharedMemorySize");
+    }
+
+    @Test
+    void aBadPointerBreaksTheDeviceAndNamesTheKernel() {
+        assertThat(run("bad_pointers").stderr()).contains("append_digit");
+    }
+
+    @Test
+    void aKernelPrintsAndAsserts() {
+        Result result = run("output");
+        assertThat(result.stdout()).startsWith("thread 3 of a kernel\nthread 12 of a kernel\n");
+        assertThat(result.stderr()).contains("number < 10");
+    }
+
+    @Test
+    void aStaticRuntimeIsToldHowToLink() {
+        Path program =
+                Programs.compileAlone("kernel/static_runtime.cu", "-lcudart_static", "-ldl", "-lrt", "-lpthread");
+        assertThat(Command.of(program).run().assertSuccess().stderr())
+                .contains("statically linked CUDA runtime", "-cudart shared");
+    }
+}
