@@ -1,0 +1,88 @@
+package org.mocknccl.collective;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.mocknccl.cost.Collective;
+import org.mocknccl.engine.Job;
+import org.mocknccl.reduce.DataType;
+import org.mocknccl.reduce.RedOp;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Every collective, type and operator, on each path, against the scalar reference. SEND stands for a ring exchange. */
+@Timeout(120)
+class RightAnswersTest {
+    private static final int[] AWKWARD_COUNTS = {0, 1, 2, 3, 7, 31, 32, 33, 63, 127, 257};
+    private static final Set<Collective> CALLS = EnumSet.complementOf(EnumSet.of(Collective.RECV));
+
+    static Stream<Arguments> jobs() {
+        return Stream.of(Job.Route.values()).flatMap(route -> IntStream.rangeClosed(1, 9).mapToObj(ranks -> Arguments.of(route, ranks)));
+    }
+
+    /** The seed does not depend on the route, so the three are also held to the same bits. */
+    @ParameterizedTest
+    @MethodSource("jobs")
+    void everyCollectiveTypeAndOperator(Job.Route route, int ranks) {
+        var random = new Random(ranks);
+        try (var job = new Job(route, ranks)) {
+            for (Collective collective : CALLS) {
+                for (DataType type : DataType.values()) {
+                    for (RedOp op : collective.reduces() ? RedOp.values() : new RedOp[] {RedOp.SUM}) {
+                        int count = AWKWARD_COUNTS[random.nextInt(AWKWARD_COUNTS.length)];
+                        trial(collective, type, op, count, random).run(job);
+                    }
+                }
+            }
+            assertThat(job.stderr()).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void buffersLargerThanALaneWrapAroundIt(Job.Route route) {
+        var random = new Random(1);
+        try (var job = new Job(route, 3)) {
+            for (Collective collective : CALLS) {
+                trial(collective, DataType.INT32, RedOp.SUM, 300_001, random).run(job);
+                trial(collective, DataType.UINT8, collective.reduces() ? RedOp.AVG : RedOp.SUM, 131_073, random).run(job);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void onlyTheSharedMemoryRouteUsesItAndNothingIsLeft(Job.Route route) {
+        // Processes that other tests killed have left theirs in this JVM.
+Set<String> before = sharedMappings(); try (var job = new Job(route, 2)) {
+            Job.assertSums(job.ranks);
+            assertThat(!before.containsAll(sharedMappings())).isEqualTo(route == Job.Route.SHARED_MEMORY);
+            job.ranks.forEach(rank -> rank.comm().destroy());
+            Job.eventually(() -> before.containsAll(sharedMappings()));
+        }
+    }
+
+    private static Set<String> sharedMappings() {
+        try (Stream<String> lines = Files.lines(Path.of("/proc/self/maps"))) {
+            return lines.filter(line -> line.contains("/dev/shm/#")).collect(Collectors.toSet());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Trial trial(Collective collective, DataType type, RedOp op, int count, Random random) {
+        boolean inPlace = random.nextBoolean() && collective != Collective.ALL_TO_ALL && collective != Collective.SEND;
+        return new Trial(collective, type, op, count, inPlace, random.nextLong());
+    }
+}

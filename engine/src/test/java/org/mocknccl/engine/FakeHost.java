@@ -1,0 +1,64 @@
+package org.mocknccl.engine;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.mocknccl.host.Host;
+
+/** A process made of a map and two strings. */
+public final class FakeHost implements Host {
+    private final Map<String, String> environment;
+    private final StringBuffer stdout = new StringBuffer();
+    private final StringBuffer stderr = new StringBuffer();
+
+    public FakeHost(Map<String, String> environment) {
+        this.environment = new ConcurrentHashMap<>(environment);
+        this.environment.putIfAbsent("NCCL_SOCKET_IFNAME", "lo");
+        this.environment.putIfAbsent("NCCL_CONF_FILE", "/dev/null");
+    }
+
+    public String stdout() {
+        return stdout.toString();
+    }
+
+    public String stderr() {
+        return stderr.toString();
+    }
+
+    @Override
+    public Map<String, String> environment() {
+        return environment;
+    }
+
+    @Override
+    public void setEnvironmentDefault(String name, String value) {
+        environment.putIfAbsent(name, value);
+    }
+
+    @Override
+    public String hostName() {
+        return "box.example";
+    }
+
+    @Override
+    public int threadId() {
+        return 7;
+    }
+
+    @Override
+    public void writeStdout(String text) {
+        stdout.append(text);
+    }
+
+    @Override
+    public void writeStderr(String text) {
+        stderr.append(text);
+    }
+
+    @Override
+    public void call(long function, long first, long second, long third) {
+        throw new UnsupportedOperationException("there is no C here");
+    }
+
+    @Override
+    public void keepSocketFromChildren(int localPort, int remotePort) {}
+}

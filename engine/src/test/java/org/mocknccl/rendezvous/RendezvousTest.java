@@ -1,0 +1,209 @@
+package org.mocknccl.rendezvous;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.mocknccl.comm.Nccl;
+import org.mocknccl.config.HostPort;
+import java.util.stream.Stream;
+import org.mocknccl.engine.FakeProcess;
+import org.mocknccl.engine.Job;
+import org.mocknccl.engine.TestRank;
+import org.mocknccl.host.Waits;
+import org.mocknccl.status.NcclException;
+import org.mocknccl.status.NcclResult;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+@Timeout(60)
+class RendezvousTest {
+    private final List<FakeProcess> processes = new ArrayList<>();
+    private int port;
+
+    @BeforeEach
+    void pickPort() throws IOException {
+        // Below the ephemeral range, so that no outgoing connection can take it meanwhile.
+        for (port = 20_000 + (int) (ProcessHandle.current().pid() % 10_000); ; port++) {
+            try (var _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return;
+            } catch (java.net.BindException taken) {
+                // Try the next.
+            }
+        }
+    }
+
+    @AfterEach
+    void endProcesses() {
+        processes.forEach(FakeProcess::close);
+    }
+
+    private FakeProcess process(String... variables) {
+        processes.add(new FakeProcess(Stream.concat(Stream.of("MOCK_NCCL_TRANSPORT=tcp"), Stream.of(variables)).toArray(String[]::new)));
+        return processes.getLast();
+    }
+
+    private CompletableFuture<TestRank> atFixedAddress(int rank, int ranks, String... variables) {
+        FakeProcess process = process(Stream.concat(Stream.of("NCCL_COMM_ID=127.0.0.1:" + port), Stream.of(variables)).toArray(String[]::new));
+        return process.init(process.uniqueId(), rank, ranks, processes.size());
+    }
+
+    private static void assertRefused(CompletableFuture<?> init, NcclResult result, String... words) {
+        assertThatThrownBy(init::join).cause().hasMessageContainingAll(words)
+                .isInstanceOfSatisfying(NcclException.class, error -> assertThat(error.result()).isEqualTo(result));
+    }
+
+    private Socket probe() {
+        while (true) {
+            try {
+                return new Socket(InetAddress.getLoopbackAddress(), port);
+            } catch (IOException notYet) {
+                LockSupport.parkNanos(5_000_000);
+            }
+        }
+    }
+
+    @Test
+    void rankZeroMayComeLast() {
+        CompletableFuture<TestRank> two = atFixedAddress(2, 3);
+        CompletableFuture<TestRank> one = atFixedAddress(1, 3);
+        assertThat(Waits.await(one, 200_000_000)).isFalse();
+        Job.assertSums(Job.joinAll(Stream.of(atFixedAddress(0, 3), one, two)));
+    }
+
+    @Test
+    void probesAndIdleConnectionsDisturbNothing() throws IOException {
+        CompletableFuture<TestRank> zero = atFixedAddress(0, 2);
+        var idle = new ArrayList<Socket>();
+        for (int count = 0; count < 200; count++) {
+            idle.add(probe());
+        }
+        probe().close();
+        try (Socket http = probe()) {
+            http.getOutputStream().write("GET /healthz HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
+            Job.assertSums(Job.joinAll(Stream.of(zero, atFixedAddress(1, 2))));
+        }
+        for (Socket socket : idle) {
+            socket.close();
+        }
+        assertThat(processes).allMatch(process -> process.host.stderr().isEmpty());
+    }
+
+    @Test
+    void aWrongTokenIsRefusedAndTheJobGoesOn() {
+        CompletableFuture<TestRank> zero = atFixedAddress(0, 2, "MOCK_NCCL_TOKEN=right");
+        assertRefused(atFixedAddress(1, 2, "MOCK_NCCL_TOKEN=wrong"), NcclResult.INVALID_USAGE, "MOCK_NCCL_TOKEN");
+        Job.assertSums(Job.joinAll(Stream.of(zero, atFixedAddress(1, 2, "MOCK_NCCL_TOKEN=right"))));
+    }
+
+    @Test
+    void aPeerOfAnotherProtocolVersionSaysSo() throws IOException {
+        try (var server = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            CompletableFuture<TestRank> one = atFixedAddress(1, 2);
+            try (Socket accepted = server.accept()) {
+                accepted.getOutputStream().write("mocknccl\0\0\0\77".getBytes(StandardCharsets.US_ASCII));
+                assertRefused(one, NcclResult.INVALID_USAGE, "protocol version 63");
+            }
+        }
+    }
+
+    @Test
+    void missingRanksAreNamedToAll() {
+        FakeProcess root = process("MOCK_NCCL_TIMEOUT_S=2");
+        byte[] id = root.uniqueId();
+        for (var init : List.of(process().init(id, 2, 4, 2), root.init(id, 0, 4, 0))) {
+            assertRefused(init, NcclResult.REMOTE_ERROR, "ranks 1, 3 never came");
+        }
+    }
+
+    @Test
+    void aMissingRankZeroIsNamed() {
+        assertRefused(atFixedAddress(1, 2, "MOCK_NCCL_TIMEOUT_S=0.3"), NcclResult.REMOTE_ERROR, "rank 0 at 127.0.0.1:" + port, "never came");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 3, MOCK_NCCL_DATA=on, rank 1 of 3 ranks has already checked in",
+        "2, 4, MOCK_NCCL_DATA=on, disagree on the world size",
+        "2, 3, MOCK_NCCL_DATA=off, disagree on MOCK_NCCL_DATA",
+        "2, 3, MOCK_NCCL_VERSION=22705, Mismatched NCCL version detected"
+    })
+    void aConflictFailsEveryRankLatecomersToo(int rank, int ranks, String variable, String words) {
+        byte[] id = process().uniqueId();
+        for (var init : List.of(process().init(id, 1, 3, 1), process(variable).init(id, rank, ranks, 2))) {
+            assertRefused(init, NcclResult.INVALID_USAGE, words);
+        }
+        assertRefused(process().init(id, 0, 3, 0), NcclResult.INVALID_USAGE, words);
+    }
+
+    @Test
+    void aSecondRankZeroIsARepeatedRank() {
+        CompletableFuture<TestRank> first = atFixedAddress(0, 2);
+        Job.eventually(() -> processes.getFirst().clock.isResumed());
+        assertRefused(atFixedAddress(0, 2), NcclResult.INVALID_USAGE, "rank 0 of 2 ranks has already checked in");
+        assertRefused(first, NcclResult.INVALID_USAGE, "already checked in");
+    }
+
+    @Test
+    void aPortThatAnotherServerHoldsIsNamed() throws IOException {
+        try (var _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            assertRefused(atFixedAddress(0, 2), NcclResult.SYSTEM_ERROR, "cannot listen on port " + port);
+        }
+    }
+
+    @Test
+    void anIdServesOneCommunicator() {
+        FakeProcess root = process();
+        byte[] id = root.uniqueId();
+        root.init(id, 0, 1, 0).join();
+        assertRefused(process().init(id, 0, 1, 0), NcclResult.INVALID_USAGE, "used already");
+        assertRefused(process().init(new byte[128], 0, 1, 0), NcclResult.INVALID_ARGUMENT, "did not come from");
+    }
+
+    @Test
+    void twoRanksOnOneGpuAreRefusedUnlessTheirNodesDiffer() {
+        byte[] id = process().uniqueId();
+        for (var init : List.of(process().init(id, 0, 2, 0), process().init(id, 1, 2, 0))) {
+            assertRefused(init, NcclResult.INVALID_USAGE, "Duplicate GPU detected", "both on CUDA device 1a000");
+        }
+        id = process().uniqueId();
+        Job.assertSums(Job.joinAll(Stream.of(process("POD_IP=a").init(id, 0, 2, 0), process("NCCL_HOSTID=b").init(id, 1, 2, 0))));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void severalCommunicatorsFormInOneGroup(boolean fixedAddress) {
+        String variable = "MOCK_NCCL_RDZV=" + (fixedAddress ? "localhost:" + port : "");
+        List<FakeProcess> pair = List.of(process(variable), process(variable));
+        List<byte[]> ids = Stream.generate(pair.getFirst()::uniqueId).limit(3).toList();
+        long[][] handles = new long[ids.size()][2];
+        List<TestRank> bases = Job.joinAll(IntStream.range(0, 2).mapToObj(rank -> pair.get(rank).form(rank, _ -> {
+            Nccl nccl = pair.get(rank).engine.nccl();
+            nccl.groups().within(() -> IntStream.range(0, ids.size()).forEach(
+                    comm -> nccl.inits().initRank("test", 2, ids.get(comm), rank, null, handle -> handles[comm][rank] = handle)));
+        })));
+        for (long[] comm : handles) {
+            Job.assertSums(List.of(new TestRank(bases.get(0), comm[0]), new TestRank(bases.get(1), comm[1])));
+        }
+    }
+
+    @Test
+    void aHostNameTooLongForTheIdIsLeftOut() {
+        assertThat(UniqueId.fromBytes(UniqueId.derive(new HostPort("a".repeat(97), 1), "").toBytes())).isNull();
+        UniqueId fits = UniqueId.derive(new HostPort("a".repeat(96), 65_535), "token");
+        assertThat(UniqueId.fromBytes(fits.toBytes())).isEqualTo(fits);
+    }
+}
