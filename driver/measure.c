@@ -15,6 +15,8 @@ static double time_calls_us(const Job *job, const Options *options, const Call *
     issue(job, options->collective, calls, options->warmup_iterations);
     job_wait(job);
 
+    /* One untimed call keeps the stream busy while the timed ones are queued, so launching them is not measured. */
+    issue(job, options->collective, calls, 1);
     for (int i = 0; i < job->gpu_count; i++) {
         CHECK_CUDA(job, cudaEventRecord(job->gpus[i].start, job->gpus[i].stream));
     }

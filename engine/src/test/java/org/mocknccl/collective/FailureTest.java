@@ -1,5 +1,13 @@
 package org.mocknccl.collective;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mocknccl.cost.Collective.ALL_GATHER;
+import static org.mocknccl.cost.Collective.ALL_REDUCE;
+import static org.mocknccl.cost.Collective.RECV;
+import static org.mocknccl.cost.Collective.REDUCE;
+import static org.mocknccl.cost.Collective.SEND;
+
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
@@ -16,13 +24,6 @@ import org.mocknccl.reduce.DataType;
 import org.mocknccl.status.CudaException;
 import org.mocknccl.status.NcclException;
 import org.mocknccl.status.NcclResult;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.mocknccl.cost.Collective.ALL_GATHER;
-import static org.mocknccl.cost.Collective.ALL_REDUCE;
-import static org.mocknccl.cost.Collective.RECV;
-import static org.mocknccl.cost.Collective.REDUCE;
-import static org.mocknccl.cost.Collective.SEND;
 
 /** Disagreement and death are errors that name their cause, and a slow peer is neither. */
 @Timeout(60)
@@ -59,7 +60,12 @@ class FailureTest {
                     assertThat(toldAlready).hasMessageContaining(words);
                 }
             }
-            assertAllFail(job.ranks, NcclResult.INVALID_USAGE, "rank 3 (", words, "Reduce(count=8, ncclInt32, ncclSum, root=0)");
+            assertAllFail(
+                    job.ranks,
+                    NcclResult.INVALID_USAGE,
+                    "rank 3 (",
+                    words,
+                    "Reduce(count=8, ncclInt32, ncclSum, root=0)");
             assertWaitFails(job.rank(3));
         }
     }
@@ -87,22 +93,34 @@ class FailureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"RECV, 1, RECV, 0", "SEND, 1, SEND, 0", "ALL_REDUCE, 0, RECV, 0", "ALL_TO_ALL, 0, ALL_GATHER, 0", "GATHER, 1, GATHER, 0"})
+    @CsvSource({
+        "RECV, 1, RECV, 0",
+        "SEND, 1, SEND, 0",
+        "ALL_REDUCE, 0, RECV, 0",
+        "ALL_TO_ALL, 0, ALL_GATHER, 0",
+        "GATHER, 1, GATHER, 0"
+    })
     void callsThatWaitForEachOtherAreADeadlock(Collective first, int firstPeer, Collective second, int secondPeer) {
         try (var job = new Job(Job.Route.TCP, 2)) {
             job.rank(0).call(first, LARGE, firstPeer);
             job.rank(1).call(second, LARGE, secondPeer);
             job.ranks.forEach(FailureTest::assertWaitFails);
-            assertAllFail(job.ranks, NcclResult.INVALID_USAGE, "deadlock", "waits in " + first.ncclName(), "waits in " + second.ncclName());
+            assertAllFail(
+                    job.ranks,
+                    NcclResult.INVALID_USAGE,
+                    "deadlock",
+                    "waits in " + first.ncclName(),
+                    "waits in " + second.ncclName());
         }
     }
 
     @Test
     void twoCommunicatorsInOppositeOrdersAreADeadlock() {
         try (var job = new Job(Job.Route.SHARED_MEMORY, 2)) {
-            List<TestRank> twins = Job.joinAll(job.ranks.stream().map(rank -> rank.process
-                    .form(0, out -> rank.nccl().offspring().split(rank.handle, 0, 0, null, out))
-                    .thenApply(child -> new TestRank(rank, child.handle))));
+            List<TestRank> twins = Job.joinAll(job.ranks.stream()
+                    .map(rank -> rank.process
+                            .form(0, out -> rank.nccl().offspring().split(rank.handle, 0, 0, null, out))
+                            .thenApply(child -> new TestRank(rank, child.handle))));
             job.rank(0).sum(1);
             twins.get(0).sum(1);
             twins.get(1).sum(1);
@@ -136,11 +154,13 @@ class FailureTest {
                 job.rank(index).call(RECV, LARGE, (index + 3) % 4);
             });
             IntStream.range(0, 3).forEach(work);
-            Job.eventually(() -> job.stderr().contains("has waited") && job.rank(0).process.clock.isResumed());
+            Job.eventually(() -> job.stderr().contains("has waited")
+                    && job.rank(0).process.clock.isResumed());
             assertThat(job.rank(0).query()).isFalse();
             work.accept(3);
             job.ranks.forEach(TestRank::synchronize);
-            assertThat(job.stderr().lines()).allMatch(line -> line.matches(".* for rank 3 \\([^)]*\\), and goes on waiting.*"));
+            assertThat(job.stderr().lines())
+                    .allMatch(line -> line.matches(".* for rank 3 \\([^)]*\\), and goes on waiting.*"));
             assertThat(job.rank(0).process.clock.isResumed()).isFalse();
             assertThat(job.ranks).allMatch(rank -> rank.comm().state() == NcclResult.SUCCESS);
         }
@@ -157,9 +177,10 @@ class FailureTest {
             assertAllFail(survivors, NcclResult.REMOTE_ERROR, "rank 0 (", "is gone");
             assertWaitFails(job.rank(1));
             assertThat(AddressSpace.getInt(unfinished)).isEqualTo(1);
-            List<TestRank> shrunk = Job.joinAll(survivors.stream().map(rank -> rank.process
-                    .form(0, out -> rank.nccl().offspring().shrink(rank.handle, new int[] {0}, true, null, out))
-                    .thenApply(child -> new TestRank(rank, child.handle))));
+            List<TestRank> shrunk = Job.joinAll(survivors.stream()
+                    .map(rank -> rank.process
+                            .form(0, out -> rank.nccl().offspring().shrink(rank.handle, new int[] {0}, true, null, out))
+                            .thenApply(child -> new TestRank(rank, child.handle))));
             Job.assertSums(shrunk);
             survivors.forEach(rank -> rank.comm().destroy());
             shrunk.forEach(rank -> rank.comm().destroy());
@@ -179,7 +200,12 @@ class FailureTest {
             assertThat(job.stderr()).isEmpty();
             job.rank(0).call(RECV, 4, 2);
             assertWaitFails(job.rank(0));
-            assertAllFail(job.ranks.subList(0, 2), NcclResult.REMOTE_ERROR, "rank 2 (", "has destroyed the communicator", "Recv(count=4");
+            assertAllFail(
+                    job.ranks.subList(0, 2),
+                    NcclResult.REMOTE_ERROR,
+                    "rank 2 (",
+                    "has destroyed the communicator",
+                    "Recv(count=4");
         }
     }
 
@@ -203,7 +229,8 @@ class FailureTest {
             long small = job.rank(0).allocate(100);
             job.rank(0).call(ALL_REDUCE, small, small, 100, DataType.INT32, 0, 0);
             job.ranks.forEach(FailureTest::assertWaitFails);
-            String words = "sendbuff: 400 bytes at 0x" + Long.toHexString(small) + " overrun the allocation of 100 bytes";
+            String words =
+                    "sendbuff: 400 bytes at 0x" + Long.toHexString(small) + " overrun the allocation of 100 bytes";
             assertAllFail(List.of(job.rank(0)), NcclResult.UNHANDLED_CUDA_ERROR, words);
             assertAllFail(List.of(job.rank(1)), NcclResult.REMOTE_ERROR, words);
         }
@@ -225,11 +252,16 @@ class FailureTest {
 
     @Test
     void onErrorHangReportsADeathOverSocketsInNcclsWords() {
-        try (var job = new Job(Job.Route.TCP, 2, rank -> List.of("MOCK_NCCL_ON_ERROR=hang", "NCCL_IB_DISABLE=1", "NCCL_DEBUG=WARN", "NCCL_HOSTID=" + rank))) {
+        try (var job = new Job(
+                Job.Route.TCP,
+                2,
+                rank -> List.of(
+                        "MOCK_NCCL_ON_ERROR=hang", "NCCL_IB_DISABLE=1", "NCCL_DEBUG=WARN", "NCCL_HOSTID=" + rank))) {
             job.rank(0).sum(1);
             job.rank(1).process.close();
             Job.eventually(() -> job.rank(0).comm().state() == NcclResult.REMOTE_ERROR);
-            assertThat(job.rank(0).process.host.stdout()).contains("NCCL WARN socketProgress: Connection closed by remote peer");
+            assertThat(job.rank(0).process.host.stdout())
+                    .contains("NCCL WARN socketProgress: Connection closed by remote peer");
             assertThat(job.rank(0).query()).isFalse();
         }
     }

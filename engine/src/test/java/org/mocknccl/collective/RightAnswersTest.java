@@ -1,5 +1,7 @@
 package org.mocknccl.collective;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -19,7 +21,6 @@ import org.mocknccl.cost.Collective;
 import org.mocknccl.engine.Job;
 import org.mocknccl.reduce.DataType;
 import org.mocknccl.reduce.RedOp;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Every collective, type and operator, on each path, against the scalar reference. SEND stands for a ring exchange. */
 @Timeout(120)
@@ -28,7 +29,8 @@ class RightAnswersTest {
     private static final Set<Collective> CALLS = EnumSet.complementOf(EnumSet.of(Collective.RECV));
 
     static Stream<Arguments> jobs() {
-        return Stream.of(Job.Route.values()).flatMap(route -> IntStream.rangeClosed(1, 9).mapToObj(ranks -> Arguments.of(route, ranks)));
+        return Stream.of(Job.Route.values())
+                .flatMap(route -> IntStream.rangeClosed(1, 9).mapToObj(ranks -> Arguments.of(route, ranks)));
     }
 
     /** The seed does not depend on the route, so the three are also held to the same bits. */
@@ -56,7 +58,8 @@ class RightAnswersTest {
         try (var job = new Job(route, 3)) {
             for (Collective collective : CALLS) {
                 trial(collective, DataType.INT32, RedOp.SUM, 300_001, random).run(job);
-                trial(collective, DataType.UINT8, collective.reduces() ? RedOp.AVG : RedOp.SUM, 131_073, random).run(job);
+                trial(collective, DataType.UINT8, collective.reduces() ? RedOp.AVG : RedOp.SUM, 131_073, random)
+                        .run(job);
             }
         }
     }
@@ -65,7 +68,8 @@ class RightAnswersTest {
     @EnumSource
     void onlyTheSharedMemoryRouteUsesItAndNothingIsLeft(Job.Route route) {
         // Processes that other tests killed have left theirs in this JVM.
-Set<String> before = sharedMappings(); try (var job = new Job(route, 2)) {
+        Set<String> before = sharedMappings();
+        try (var job = new Job(route, 2)) {
             Job.assertSums(job.ranks);
             assertThat(!before.containsAll(sharedMappings())).isEqualTo(route == Job.Route.SHARED_MEMORY);
             job.ranks.forEach(rank -> rank.comm().destroy());

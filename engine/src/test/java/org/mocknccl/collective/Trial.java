@@ -1,5 +1,7 @@
 package org.mocknccl.collective;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -9,15 +11,14 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.mocknccl.cost.Collective;
 import java.util.stream.Stream;
+import org.mocknccl.cost.Collective;
 import org.mocknccl.engine.Job;
 import org.mocknccl.engine.TestRank;
 import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.reduce.DataType;
 import org.mocknccl.reduce.RedOp;
 import org.mocknccl.reduce.ScalarReference;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One call on every rank with random data, held against plain array arithmetic. */
 record Trial(Collective collective, DataType type, RedOp op, int count, boolean inPlace, long seed) {
@@ -38,7 +39,9 @@ record Trial(Collective collective, DataType type, RedOp op, int count, boolean 
         }
 
         byte[] image() {
-            return AddressSpace.ALL.asSlice(base, (long) skewBytes + bytes + GUARD_BYTES).toArray(ValueLayout.JAVA_BYTE);
+            return AddressSpace.ALL
+                    .asSlice(base, (long) skewBytes + bytes + GUARD_BYTES)
+                    .toArray(ValueLayout.JAVA_BYTE);
         }
     }
 
@@ -48,8 +51,10 @@ record Trial(Collective collective, DataType type, RedOp op, int count, boolean 
         int ranks = job.ranks.size();
         int root = collective.hasRoot() ? random.nextInt(ranks) : 0;
         int share = count * type.sizeBytes();
-        boolean wideInput = Set.of(Collective.REDUCE_SCATTER, Collective.ALL_TO_ALL, Collective.SCATTER).contains(collective);
-        boolean wideOutput = Set.of(Collective.ALL_GATHER, Collective.ALL_TO_ALL, Collective.GATHER).contains(collective);
+        boolean wideInput = Set.of(Collective.REDUCE_SCATTER, Collective.ALL_TO_ALL, Collective.SCATTER)
+                .contains(collective);
+        boolean wideOutput = Set.of(Collective.ALL_GATHER, Collective.ALL_TO_ALL, Collective.GATHER)
+                .contains(collective);
         var inputs = new ArrayList<byte[]>();
         long[] scalars = new long[ranks];
         var outputs = new ArrayList<Buffer>();
@@ -73,7 +78,13 @@ record Trial(Collective collective, DataType type, RedOp op, int count, boolean 
             if (op == RedOp.PRE_MUL_SUM) {
                 Buffer scalar = Buffer.of(rank, type.sizeBytes(), random);
                 allocated.add(scalar);
-                MemorySegment.copy(ScalarReference.randomElements(type, 1, random), 0, AddressSpace.ALL, ValueLayout.JAVA_BYTE, scalar.address(), type.sizeBytes());
+                MemorySegment.copy(
+                        ScalarReference.randomElements(type, 1, random),
+                        0,
+                        AddressSpace.ALL,
+                        ValueLayout.JAVA_BYTE,
+                        scalar.address(),
+                        type.sizeBytes());
                 scalars[index] = Call.Scalar.read(scalar.address(), type);
                 opCode = rank.comm().redOps().create(scalar.address(), type.ordinal(), random.nextBoolean());
             }

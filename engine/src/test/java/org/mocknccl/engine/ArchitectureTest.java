@@ -1,30 +1,46 @@
 package org.mocknccl.engine;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
-import org.junit.jupiter.api.Test;
 import java.util.stream.Stream;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final JavaClasses ENGINE = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("org.mocknccl");
+    private static final JavaClasses ENGINE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("org.mocknccl");
 
     /** From the top down. */
     private static final List<String> LAYERS = List.of(
-            "engine", "comm", "collective rendezvous kernel blas", "device", "cost fault trace transport reduce", "config topology time memory log", "host status");
+            "engine",
+            "comm",
+            "collective rendezvous kernel blas",
+            "device",
+            "cost fault trace transport reduce",
+            "config topology time memory log",
+            "host status");
 
     private static String[] packages(String names) {
-        return Stream.of(names.split(" ")).map(name -> "org.mocknccl." + name + "..").toArray(String[]::new);
+        return Stream.of(names.split(" "))
+                .map(name -> "org.mocknccl." + name + "..")
+                .toArray(String[]::new);
     }
 
     @Test
     void noLayerUsesOneAboveIt() {
         for (int layer = 1; layer < LAYERS.size(); layer++) {
-            noClasses().that().resideInAnyPackage(packages(LAYERS.get(layer))).should().dependOnClassesThat()
-                    .resideInAnyPackage(packages(String.join(" ", LAYERS.subList(0, layer)))).check(ENGINE);
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(LAYERS.get(layer)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(String.join(" ", LAYERS.subList(0, layer))))
+                    .check(ENGINE);
         }
     }
 
@@ -35,12 +51,24 @@ class ArchitectureTest {
 
     @Test
     void onlyTheTransportKnowsNetty() {
-        noClasses().that().resideOutsideOfPackages(packages("transport")).should().dependOnClassesThat().resideInAPackage("io.netty..").check(ENGINE);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages("transport"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.netty..")
+                .check(ENGINE);
     }
 
     @Test
     void theCostModelHasNoClockThreadOrInputOutput() {
-        noClasses().that().resideInAnyPackage(packages("cost")).should().dependOnClassesThat()
-                .resideInAnyPackage("org.mocknccl.time..", "org.mocknccl.host..", "java.nio.file..", "java.net..", "java.time..").check(ENGINE);
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("cost"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.mocknccl.time..", "org.mocknccl.host..", "java.nio.file..", "java.net..", "java.time..")
+                .check(ENGINE);
     }
 }

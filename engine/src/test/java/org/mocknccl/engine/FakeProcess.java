@@ -20,7 +20,8 @@ public final class FakeProcess implements AutoCloseable {
     public FakeProcess(String... variables) {
         var environment = new HashMap<>(Map.of("MOCK_NCCL_MODEL", "linear", "MOCK_NCCL_GPUS_PER_NODE", "16"));
         for (String variable : variables) {
-            environment.put(variable.substring(0, variable.indexOf('=')), variable.substring(variable.indexOf('=') + 1));
+            environment.put(
+                    variable.substring(0, variable.indexOf('=')), variable.substring(variable.indexOf('=') + 1));
         }
         host = new FakeHost(environment);
         engine = new Engine(host, clock, threads, new Stderr(host), _ -> {});

@@ -1,5 +1,7 @@
 package org.mocknccl.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -8,10 +10,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.mocknccl.comm.Communicator;
 import java.util.stream.Stream;
+import org.mocknccl.comm.Communicator;
 import org.mocknccl.memory.AddressSpace;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A formed communicator whose ranks one test thread drives. */
 public final class Job implements AutoCloseable {
@@ -36,7 +37,8 @@ public final class Job implements AutoCloseable {
             processes.add(shared ? processes.getFirst() : new FakeProcess(variables.toArray(String[]::new)));
         }
         byte[] id = processes.getFirst().uniqueId();
-        ranks = joinAll(IntStream.range(0, size).mapToObj(rank -> processes.get(rank).init(id, rank, size, rank)));
+        ranks = joinAll(
+                IntStream.range(0, size).mapToObj(rank -> processes.get(rank).init(id, rank, size, rank)));
     }
 
     public static <T> List<T> joinAll(Stream<CompletableFuture<T>> futures) {
@@ -53,7 +55,8 @@ public final class Job implements AutoCloseable {
 
     /** Runs a sum of rank + 1 on all of them, and checks it. */
     public static void assertSums(List<TestRank> ranks) {
-        List<Long> buffers = ranks.stream().map(rank -> rank.sum(rank.comm().rank() + 1)).toList();
+        List<Long> buffers =
+                ranks.stream().map(rank -> rank.sum(rank.comm().rank() + 1)).toList();
         ranks.forEach(TestRank::synchronize);
         assertThat(buffers).map(AddressSpace::getInt).containsOnly(ranks.size() * (ranks.size() + 1) / 2);
     }
@@ -64,7 +67,11 @@ public final class Job implements AutoCloseable {
 
     /** What all processes wrote there. */
     public String stderr() {
-        return ranks.stream().map(rank -> rank.process.host).distinct().map(FakeHost::stderr).collect(Collectors.joining());
+        return ranks.stream()
+                .map(rank -> rank.process.host)
+                .distinct()
+                .map(FakeHost::stderr)
+                .collect(Collectors.joining());
     }
 
     @Override

@@ -53,7 +53,8 @@ public final class TestRank {
 
     @SuppressWarnings("EnumOrdinal")
     public void call(Collective collective, long send, long recv, long count, DataType type, int op, int root) {
-        nccl().groups().enqueue(new Request(collective, send, recv, count, type.ordinal(), op, root, handle, streamHandle));
+        nccl().groups()
+                .enqueue(new Request(collective, send, recv, count, type.ordinal(), op, root, handle, streamHandle));
     }
 
     /** An int32 sum on a scratch buffer, for tests that do not look at data. */

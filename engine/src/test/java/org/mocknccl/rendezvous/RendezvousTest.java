@@ -1,5 +1,8 @@
 package org.mocknccl.rendezvous;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -10,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -19,15 +23,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mocknccl.comm.Nccl;
 import org.mocknccl.config.HostPort;
-import java.util.stream.Stream;
 import org.mocknccl.engine.FakeProcess;
 import org.mocknccl.engine.Job;
 import org.mocknccl.engine.TestRank;
 import org.mocknccl.host.Waits;
 import org.mocknccl.status.NcclException;
 import org.mocknccl.status.NcclResult;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 @Timeout(60)
 class RendezvousTest {
@@ -52,18 +53,23 @@ class RendezvousTest {
     }
 
     private FakeProcess process(String... variables) {
-        processes.add(new FakeProcess(Stream.concat(Stream.of("MOCK_NCCL_TRANSPORT=tcp"), Stream.of(variables)).toArray(String[]::new)));
+        processes.add(new FakeProcess(Stream.concat(Stream.of("MOCK_NCCL_TRANSPORT=tcp"), Stream.of(variables))
+                .toArray(String[]::new)));
         return processes.getLast();
     }
 
     private CompletableFuture<TestRank> atFixedAddress(int rank, int ranks, String... variables) {
-        FakeProcess process = process(Stream.concat(Stream.of("NCCL_COMM_ID=127.0.0.1:" + port), Stream.of(variables)).toArray(String[]::new));
+        FakeProcess process = process(Stream.concat(Stream.of("NCCL_COMM_ID=127.0.0.1:" + port), Stream.of(variables))
+                .toArray(String[]::new));
         return process.init(process.uniqueId(), rank, ranks, processes.size());
     }
 
     private static void assertRefused(CompletableFuture<?> init, NcclResult result, String... words) {
-        assertThatThrownBy(init::join).cause().hasMessageContainingAll(words)
-                .isInstanceOfSatisfying(NcclException.class, error -> assertThat(error.result()).isEqualTo(result));
+        assertThatThrownBy(init::join)
+                .cause()
+                .hasMessageContainingAll(words)
+                .isInstanceOfSatisfying(
+                        NcclException.class, error -> assertThat(error.result()).isEqualTo(result));
     }
 
     private Socket probe() {
@@ -131,7 +137,11 @@ class RendezvousTest {
 
     @Test
     void aMissingRankZeroIsNamed() {
-        assertRefused(atFixedAddress(1, 2, "MOCK_NCCL_TIMEOUT_S=0.3"), NcclResult.REMOTE_ERROR, "rank 0 at 127.0.0.1:" + port, "never came");
+        assertRefused(
+                atFixedAddress(1, 2, "MOCK_NCCL_TIMEOUT_S=0.3"),
+                NcclResult.REMOTE_ERROR,
+                "rank 0 at 127.0.0.1:" + port,
+                "never came");
     }
 
     @ParameterizedTest
@@ -180,7 +190,8 @@ class RendezvousTest {
             assertRefused(init, NcclResult.INVALID_USAGE, "Duplicate GPU detected", "both on CUDA device 1a000");
         }
         id = process().uniqueId();
-        Job.assertSums(Job.joinAll(Stream.of(process("POD_IP=a").init(id, 0, 2, 0), process("NCCL_HOSTID=b").init(id, 1, 2, 0))));
+        Job.assertSums(Job.joinAll(Stream.of(
+                process("POD_IP=a").init(id, 0, 2, 0), process("NCCL_HOSTID=b").init(id, 1, 2, 0))));
     }
 
     @ParameterizedTest
@@ -190,11 +201,20 @@ class RendezvousTest {
         List<FakeProcess> pair = List.of(process(variable), process(variable));
         List<byte[]> ids = Stream.generate(pair.getFirst()::uniqueId).limit(3).toList();
         long[][] handles = new long[ids.size()][2];
-        List<TestRank> bases = Job.joinAll(IntStream.range(0, 2).mapToObj(rank -> pair.get(rank).form(rank, _ -> {
-            Nccl nccl = pair.get(rank).engine.nccl();
-            nccl.groups().within(() -> IntStream.range(0, ids.size()).forEach(
-                    comm -> nccl.inits().initRank("test", 2, ids.get(comm), rank, null, handle -> handles[comm][rank] = handle)));
-        })));
+        List<TestRank> bases = Job.joinAll(IntStream.range(0, 2)
+                .mapToObj(rank -> pair.get(rank).form(rank, _ -> {
+                    Nccl nccl = pair.get(rank).engine.nccl();
+                    nccl.groups()
+                            .within(() -> IntStream.range(0, ids.size())
+                                    .forEach(comm -> nccl.inits()
+                                            .initRank(
+                                                    "test",
+                                                    2,
+                                                    ids.get(comm),
+                                                    rank,
+                                                    null,
+                                                    handle -> handles[comm][rank] = handle)));
+                })));
         for (long[] comm : handles) {
             Job.assertSums(List.of(new TestRank(bases.get(0), comm[0]), new TestRank(bases.get(1), comm[1])));
         }
@@ -202,7 +222,9 @@ class RendezvousTest {
 
     @Test
     void aHostNameTooLongForTheIdIsLeftOut() {
-        assertThat(UniqueId.fromBytes(UniqueId.derive(new HostPort("a".repeat(97), 1), "").toBytes())).isNull();
+        assertThat(UniqueId.fromBytes(
+                        UniqueId.derive(new HostPort("a".repeat(97), 1), "").toBytes()))
+                .isNull();
         UniqueId fits = UniqueId.derive(new HostPort("a".repeat(96), 65_535), "token");
         assertThat(UniqueId.fromBytes(fits.toBytes())).isEqualTo(fits);
     }

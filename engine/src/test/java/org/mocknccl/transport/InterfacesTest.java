@@ -1,25 +1,40 @@
 package org.mocknccl.transport;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class InterfacesTest {
     private static final List<Interfaces.Candidate> ALL = List.of(
-            candidate("lo", "127.0.0.1"), candidate("docker0", "192.0.2.1"), candidate("eth0", "198.51.100.1"),
-            candidate("eth10", "203.0.113.1"), candidate("eth1", "198.18.0.1"));
+            candidate("lo", "127.0.0.1"),
+            candidate("docker0", "192.0.2.1"),
+            candidate("eth0", "198.51.100.1"),
+            candidate("eth10", "203.0.113.1"),
+            candidate("eth1", "198.18.0.1"));
 
     private static Interfaces.Candidate candidate(String name, String address) {
         return new Interfaces.Candidate(name, InetAddress.ofLiteral(address), 24);
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"|eth0", "eth1|eth10", "=eth1|eth1", "eth1,eth0|eth0", "^docker0|lo", "^lo,docker|eth0", "^=lo,docker|docker0", "l|eth0"})
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "|eth0",
+                "eth1|eth10",
+                "=eth1|eth1",
+                "eth1,eth0|eth0",
+                "^docker0|lo",
+                "^lo,docker|eth0",
+                "^=lo,docker|docker0",
+                "l|eth0"
+            })
     void followsNcclsRules(String names, String chosen) {
         assertThat(Interfaces.choose(ALL, names, null).name()).isEqualTo(chosen);
     }
@@ -37,6 +52,7 @@ class InterfacesTest {
     @Test
     void noMatchListsWhatThereIs() {
         assertThatThrownBy(() -> Interfaces.choose(ALL, "=eth", null))
-                .hasMessageStartingWith("Bootstrap : no socket interface found").hasMessageContaining("eth10");
+                .hasMessageStartingWith("Bootstrap : no socket interface found")
+                .hasMessageContaining("eth10");
     }
 }
