@@ -24,6 +24,10 @@ VISIBLE int64_t mocknccl_host_thread_id(void) {
     return syscall(SYS_gettid);
 }
 
+VISIBLE void mocknccl_host_exit(int status) {
+    _exit(status);
+}
+
 VISIBLE void mocknccl_host_write_stdout(const char *text, size_t bytes) {
     fwrite(text, 1, bytes, stdout);
     fflush(stdout);

@@ -7,6 +7,7 @@ import org.mocknccl.config.BuiltIns;
 import org.mocknccl.config.ConfigException;
 import org.mocknccl.config.Setting;
 import org.mocknccl.config.Settings;
+import org.mocknccl.fault.Scenario;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -47,13 +48,14 @@ record SettingFlags(Map<String, String> environment, Settings settings) {
         }
         for (Setting setting : Setting.values()) {
             String text = environment.getOrDefault(setting.variable(), "").strip();
-            if (setting.isPath() && !text.isEmpty()) {
+            if (setting.isPath(text) && !text.isEmpty()) {
                 environment.put(
                         setting.variable(), Path.of(text).toAbsolutePath().toString());
             }
         }
         try {
-            return new SettingFlags(environment, Settings.load(environment));
+            Settings settings = Settings.load(environment);
+            return new SettingFlags(environment, Scenario.of(settings).apply(settings));
         } catch (ConfigException e) {
             String[] originAndCause = String.valueOf(e.getMessage()).split(":", 2);
             String flag = flagOfVariable.get(originAndCause[0]);

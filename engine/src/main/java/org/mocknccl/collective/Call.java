@@ -50,16 +50,10 @@ public record Call(Signature signature, long sendAddress, long recvAddress, Scal
             case SCATTER -> root ? ranks : 0;
             case RECV -> 0;
         };
-        int recvShares = switch (signature.collective()) {
-            case ALL_REDUCE, REDUCE_SCATTER, BROADCAST, SCATTER, RECV -> 1;
-            case ALL_GATHER, ALL_TO_ALL -> ranks;
-            case REDUCE -> root ? 1 : 0;
-            case GATHER -> root ? ranks : 0;
-            case SEND -> 0;
-        };
+
         try {
             pins.add("sendbuff", sendAddress, sendShares * signature.bytes());
-            pins.add("recvbuff", recvAddress, recvShares * signature.bytes());
+            pins.add("recvbuff", recvAddress, recvShares(rank, ranks) * signature.bytes());
             pins.add(
                     "scalar",
                     scalar.address(),
@@ -69,6 +63,18 @@ public record Call(Signature signature, long sendAddress, long recvAddress, Scal
                     NcclResult.UNHANDLED_CUDA_ERROR,
                     "rank " + rank + " called " + signature + " with a bad " + e.text());
         }
+    }
+
+    /** How many times {@code count} elements this rank receives. */
+    int recvShares(int rank, int ranks) {
+        boolean root = rank == signature.root();
+        return switch (signature.collective()) {
+            case ALL_REDUCE, REDUCE_SCATTER, BROADCAST, SCATTER, RECV -> 1;
+            case ALL_GATHER, ALL_TO_ALL -> ranks;
+            case REDUCE -> root ? 1 : 0;
+            case GATHER -> root ? ranks : 0;
+            case SEND -> 0;
+        };
     }
 
     Reducer reducer(int ranks) {

@@ -12,15 +12,22 @@ final class Envelopes {
     /**
      * A dissemination barrier. A rank only speaks in a round once it has agreed with all that it heard before, so
      * whoever gets through knows that every rank made the same call.
+     *
+     * @param number counts the communicator's collectives from 1
      */
-    static Task agree(Signature call, Team team) {
+    static Task agree(Signature call, long number, Team team) {
         int ranks = team.ranks();
         int rounds = Integer.SIZE - Integer.numberOfLeadingZeros(ranks - 1);
         return Task.inOrder(2 * rounds, step -> {
             int distance = 1 << (step / 2);
             return step % 2 == 0
                     ? send(call, (team.rank() + distance) % ranks, Lane.AGREEMENT)
-                    : expect(call, (team.rank() - distance + ranks) % ranks, Lane.AGREEMENT, step == 2 * rounds - 1);
+                    : expect(
+                            call,
+                            (team.rank() - distance + ranks) % ranks,
+                            Lane.AGREEMENT,
+                            number,
+                            step == 2 * rounds - 1);
         });
     }
 
@@ -35,8 +42,13 @@ final class Envelopes {
         };
     }
 
-    /** @param last whether hearing from this peer means that the operation has begun */
-    static Task expect(Signature call, int peer, Lane lane, boolean last) {
+    /**
+     * Checks what the peer called.
+     *
+     * @param number of the collective; 0 for a send or receive
+     * @param last whether hearing from this peer means that the operation has begun
+     */
+    static Task expect(Signature call, int peer, Lane lane, long number, boolean last) {
         return wires -> {
             Inlet inlet = wires.readable(peer, lane);
             if (inlet == null) {
@@ -44,7 +56,7 @@ final class Envelopes {
             }
             Signature theirs = Signature.read(inlet.address());
             if (!call.fits(theirs)) {
-                throw disagreement(wires.team(), call, peer, theirs);
+                throw disagreement(wires.team(), number, call, peer, theirs);
             }
             wires.consume(inlet, Lane.UNIT_BYTES);
             if (last) {
@@ -55,10 +67,11 @@ final class Envelopes {
     }
 
     /** The lower rank comes first, so that both ends word it alike. */
-    private static NcclException disagreement(Team team, Signature own, int peer, Signature theirs) {
+    private static NcclException disagreement(Team team, long number, Signature own, int peer, Signature theirs) {
         String here = team.name(team.rank()) + " called " + own;
         String there = team.name(peer) + " called " + theirs;
         return NcclException.invalidUsage(
-                "ranks disagree: " + (team.rank() < peer ? here + ", but " + there : there + ", but " + here));
+                "ranks disagree" + (number == 0 ? ": " : " at collective number " + number + ": ")
+                        + (team.rank() < peer ? here + ", but " + there : there + ", but " + here));
     }
 }

@@ -79,6 +79,14 @@ public final class Health {
         endpoint.bell().ring();
     }
 
+    /** An injected error is one that real NCCL reports itself, so it shows with {@code ON_ERROR=hang} too. */
+    synchronized void failAsNcclWould(NcclResult result, String warning) {
+        if (failure == null && !stopped && hangOnError) {
+            raise(new NcclException(result, warning));
+        }
+        fail(result, warning, -1);
+    }
+
     /** What waits on failed work report. */
     Fault fault() {
         return requireNonNull(fault);
@@ -86,7 +94,7 @@ public final class Health {
 
     /** With {@code ON_ERROR=hang}: work is stuck on the failure, and real NCCL would by now report it, or not. */
     synchronized void stuckFor(long waitedNs) {
-        int deadRank = requireNonNull(failure).deadRank();
+        int deadRank = failure == null ? -1 : failure.deadRank();
         Reporter.Detection detection =
                 deadRank < 0 || asyncError != null || stopped ? null : reporter.detection(deadRank);
         if (detection != null && waitedNs >= detection.afterNs()) {

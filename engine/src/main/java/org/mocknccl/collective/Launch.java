@@ -13,6 +13,7 @@ import org.mocknccl.status.CudaException;
 import org.mocknccl.status.NcclException;
 import org.mocknccl.status.NcclResult;
 import org.mocknccl.time.HangWatch;
+import org.mocknccl.trace.Outcome;
 
 /**
  * The calls of one group on one rank of one communicator, as work on a stream. Its collectives run in order, beside its
@@ -71,13 +72,8 @@ final class Launch implements Work {
                             + " on a communicator that has been destroyed or aborted");
         }
         synchronized (rank.running) {
-            if (!health.isStopped() && !health.hasFailed() && perform(execution)) {
+            if (!health.isStopped() && attempt(execution)) {
                 return;
-            }
-            while (rank.settings.hangOnError() && !health.isStopped()) {
-                int rings = rank.endpoint.bell().rings();
-                health.stuckFor(execution.watch().stillWaiting());
-                rank.endpoint.bell().sleep(rings, TICK_NS);
             }
         }
         execution.abandon();
@@ -87,9 +83,41 @@ final class Launch implements Work {
     }
 
     /** False if the rank failed or was stopped. */
-    private boolean perform(Execution execution) {
+    private boolean attempt(Execution execution) {
+        Health health = rank.health();
+        var wires = new Wires(rank.endpoint, rank.team());
+        if (health.hasFailed()) {
+            hangIfAsked(execution.watch());
+            return false;
+        }
+        var sabotage = new Sabotage(rank, calls, execution.startNs(), modelledNs);
+        boolean arrives = sabotage.before(execution.watch());
+        if (arrives) {
+            rank.trace.begin(calls);
+        }
+        boolean done = arrives && perform(execution, wires, sabotage);
+        if (!done) {
+            hangIfAsked(execution.watch());
+        }
+        if (arrives) {
+            rank.trace.end(
+                    wires,
+                    sabotage.transferNs(),
+                    done ? Outcome.DONE : health.hasFailed() ? Outcome.FAILED : Outcome.ABORTED);
+        }
+        return done;
+    }
+
+    private void hangIfAsked(HangWatch watch) {
+        while (rank.settings.hangOnError() && !rank.health().isStopped()) {
+            int rings = rank.endpoint.bell().rings();
+            rank.health().stuckFor(watch.stillWaiting());
+            rank.endpoint.bell().sleep(rings, TICK_NS);
+        }
+    }
+
+    private boolean perform(Execution execution, Wires wires, Sabotage sabotage) {
         Team team = rank.team();
-        var wires = new Wires(rank.endpoint, team);
         try (Allocations.Pins pins = rank.allocations.pins()) {
             if (rank.settings.dataOn()) {
                 calls.forEach(call -> call.pin(pins, team.rank(), team.ranks()));
@@ -97,7 +125,9 @@ final class Launch implements Work {
             if (!drive(plan(), wires, execution.watch())) {
                 return false;
             }
-            pace(execution, wires);
+            sabotage.after();
+            execution.lasts(sabotage.lateNs() + sabotage.transferNs());
+            pace(execution, wires, sabotage.transferNs());
             return true;
         } catch (Wires.PeerLost lost) {
             rank.health().fail(NcclResult.REMOTE_ERROR, String.valueOf(lost.getMessage()), lost.peer);
@@ -115,7 +145,7 @@ final class Launch implements Work {
         boolean dataOn = rank.settings.dataOn();
         Task inOrder = Task.inOrder(collectives.size(), index -> {
             Call call = collectives.get(index);
-            Task agreement = Envelopes.agree(call.signature(), rank.team());
+            Task agreement = Envelopes.agree(call.signature(), ++rank.collectives, rank.team());
             return Task.of(call.signature(), dataOn ? Task.inOrder(agreement, Chain.of(call, rank.team())) : agreement);
         });
         if (transfers == null) {
@@ -160,10 +190,10 @@ final class Launch implements Work {
     }
 
     @SuppressWarnings("ThreadPriorityCheck")
-    private void pace(Execution execution, Wires wires) {
+    private void pace(Execution execution, Wires wires, long durationNs) {
         rank.stalls.clear();
         long startRealNs = Math.max(execution.startRealNs(), wires.metRealNs(execution.startRealNs()) - OWN_DELAY_NS);
-        long dueRealNs = startRealNs + Math.min(modelledNs, rank.settings.maxSleepNs());
+        long dueRealNs = startRealNs + Math.min(durationNs, rank.settings.maxSleepNs());
         Doorbell bell = rank.endpoint.bell();
         long leftNs;
         while (true) {

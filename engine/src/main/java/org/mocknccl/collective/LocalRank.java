@@ -5,11 +5,15 @@ import java.util.concurrent.Future;
 import org.mocknccl.config.Settings;
 import org.mocknccl.device.Sequence;
 import org.mocknccl.device.Work;
+import org.mocknccl.fault.Injector;
 import org.mocknccl.memory.Allocations;
 import org.mocknccl.status.NcclResult;
+import org.mocknccl.trace.RankTrace;
 import org.mocknccl.transport.Endpoint;
+import org.mocknccl.transport.Inlet;
+import org.mocknccl.transport.Lane;
 import org.mocknccl.transport.Message;
-import org.mocknccl.transport.Switchboard;
+import org.mocknccl.transport.Peer;
 
 /** One rank of a communicator that has formed: it makes launches, and hears from its peers. */
 public final class LocalRank implements Endpoint.Owner {
@@ -20,12 +24,18 @@ public final class LocalRank implements Endpoint.Owner {
     final Settings settings;
     final Allocations allocations;
     final Stalls stalls;
+    final Reporter reporter;
+    final Injector injector;
+    final LaunchTrace trace;
 
     /** Held by the launch that is using the endpoint's memory. */
     final Object running = new Object();
 
+    /** How many have begun. Guarded by {@link #running}. */
+    long collectives;
+
     private final Team team;
-    private final Switchboard switchboard;
+
     private final Health health;
     private final Sequence launches = new Sequence();
     private final GrowIds growIds;
@@ -33,13 +43,17 @@ public final class LocalRank implements Endpoint.Owner {
     public LocalRank(
             Team team,
             Endpoint endpoint,
-            Switchboard switchboard,
             Settings settings,
             Allocations allocations,
-            Reporter reporter) {
+            Reporter reporter,
+            Injector injector,
+            RankTrace trace) {
+        this.reporter = reporter;
+        this.injector = injector;
+        this.trace = new LaunchTrace(trace, team.ranks());
         this.team = team;
         this.endpoint = endpoint;
-        this.switchboard = switchboard;
+
         this.settings = settings;
         this.allocations = allocations;
         growIds = new GrowIds(endpoint);
@@ -64,6 +78,19 @@ public final class LocalRank implements Endpoint.Owner {
         return new Launch(this, calls, modelledNs);
     }
 
+    /** Names the sends that ended without a receive, as small ones may. For a rank whose launches are all over. */
+    public void reportUnreceivedSends() {
+        synchronized (running) {
+            for (Peer peer : health.isStopped() || health.hasFailed() ? List.<Peer>of() : endpoint.peers()) {
+                Inlet inlet = peer.openInlet(Lane.P2P);
+                if (inlet != null && inlet.readableBytes() > 0) {
+                    reporter.explain(team.name(peer.rank()) + " called " + Signature.read(inlet.address())
+                            + ", but rank " + team.rank() + " ends without a matching receive [" + team.label() + "]");
+                }
+            }
+        }
+    }
+
     /** Ends the rank's work, tells its peers, and frees its transport. The result completes when they have heard. */
     public Future<?> stop(String reason) {
         health.stop();
@@ -76,6 +103,9 @@ public final class LocalRank implements Endpoint.Owner {
 
     /** Tells the peers, but frees nothing: the process is ending, perhaps with work in flight. */
     public Future<?> exit() {
+        if (launches.isIdle()) {
+            reportUnreceivedSends();
+        }
         health.stop();
         return endpoint.leave("has exited");
     }
@@ -97,6 +127,7 @@ public final class LocalRank implements Endpoint.Owner {
     @Override
     public void onDeath(int peer) {
         String cause = team.name(peer) + " " + endpoint.peer(peer).lossForWriting();
-        var _ = switchboard.schedule(() -> health.fail(NcclResult.REMOTE_ERROR, cause, peer), DEATH_DELAY_NS);
+        var _ = endpoint.switchboard()
+                .schedule(() -> health.fail(NcclResult.REMOTE_ERROR, cause, peer), DEATH_DELAY_NS);
     }
 }

@@ -1,6 +1,7 @@
 package org.mocknccl.collective;
 
 import org.jspecify.annotations.Nullable;
+import org.mocknccl.fault.InjectedFault;
 import org.mocknccl.status.NcclException;
 
 /** Where a rank's troubles go. */
@@ -8,10 +9,16 @@ public interface Reporter {
     /** Explains on stderr, whatever {@code NCCL_DEBUG} says. */
     void explain(String text);
 
+    /** Says, once for each fault, that what follows was asked for. */
+    void injected(InjectedFault fault);
+
+    /** Ends the process, for an injected fault. */
+    void exit(int status);
+
     /** Logs it as NCCL would, and makes it the last error. */
     void warn(NcclException error);
 
-    /** How long after a peer's death real NCCL reports it over the link to that peer; null if it never does. */
+    /** How long after losing a peer, or the link to it, real NCCL reports that; null if it never does. */
     @Nullable
     Detection detection(int deadRank);
 

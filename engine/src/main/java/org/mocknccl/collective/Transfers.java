@@ -126,7 +126,7 @@ final class Transfers {
         return Task.of(
                 call,
                 Task.inOrder(
-                        Envelopes.expect(call, peer, Lane.P2P, true),
+                        Envelopes.expect(call, peer, Lane.P2P, 0, true),
                         dataOn ? new Flow(Lane.P2P, call.bytes()).from(peer).keep(transfer.address()) : Task.NOTHING));
     }
 }

@@ -94,7 +94,7 @@ final class Wires {
         Peer peer = endpoint.peer(rank);
         Outlet outlet = peer.outlet(lane);
         long consumedBytes = outlet == null ? Wait.TRANSIENT : outlet.consumedBytes();
-        if (outlet != null && outlet.writableBytes() > 0) {
+        if (outlet != null && outlet.writableBytes() > 0 && peer.lossForWriting() == null) {
             return outlet;
         }
         blocked(rank, lane, false, consumedBytes, peer.lossForWriting());

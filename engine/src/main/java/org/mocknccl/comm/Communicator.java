@@ -136,6 +136,7 @@ public final class Communicator {
         if (!shrunk && !closed) {
             var _ = healthy();
         }
+        current.rank().reportUnreceivedSends();
         close("has destroyed the communicator", "Destroy");
     }
 

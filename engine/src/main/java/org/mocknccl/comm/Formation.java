@@ -8,7 +8,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.collective.LocalRank;
 import org.mocknccl.collective.Notice;
@@ -16,12 +18,17 @@ import org.mocknccl.collective.Team;
 import org.mocknccl.config.ConfigException;
 import org.mocknccl.config.HostPort;
 import org.mocknccl.cost.CostModel;
+import org.mocknccl.fault.Injector;
+import org.mocknccl.fault.Strike;
+import org.mocknccl.fault.Target;
+import org.mocknccl.log.NcclLog;
 import org.mocknccl.rendezvous.Member;
 import org.mocknccl.rendezvous.Patience;
 import org.mocknccl.rendezvous.Roster;
 import org.mocknccl.status.NcclException;
 import org.mocknccl.status.NcclResult;
 import org.mocknccl.topology.Placement;
+import org.mocknccl.trace.RankTrace;
 import org.mocknccl.transport.Endpoint;
 import org.mocknccl.transport.Peer;
 
@@ -187,16 +194,27 @@ final class Formation {
             services.initLog().start(entryPoint, comm, team);
             checkDistinctGpus(roster, index);
             Placement placement = roster.placement();
-            CostModel model = model(placement);
+            Map<String, String> environment =
+                    services.scenario().heeded(services.environment().all());
+            CostModel model = model(placement, environment);
+            List<Strike> strikes = injector(roster, index, model).atInit();
+            if (!strikes.isEmpty()) {
+                Consumer<String> log = line ->
+                        services.log().info(comm.device.ordinal(), line, NcclLog.Subsystem.INIT, NcclLog.Subsystem.NET);
+                model = model(placement, InitFaults.asIf(strikes, environment, log));
+            }
+            RankTrace trace = services.trace().rank(team.id(), index, team.ranks(), self.node(), comm.device.ordinal());
             var channels = new ChannelLog(services.log(), comm.device.ordinal(), roster, index, model);
-            var reporter = new RankReporter(services, comm.device.ordinal(), roster, index, model);
+            var reporter = new RankReporter(services, comm.device.ordinal(), roster, index, model, trace);
+            InitFaults.suffer(strikes, reporter, patience);
             rank = new LocalRank(
                     team,
                     endpoint,
-                    services.switchboard(),
                     services.settings(),
                     services.cuda().allocations(),
-                    reporter);
+                    reporter,
+                    injector(roster, index, model),
+                    trace);
             connect(endpoint.start(index, roster.contacts(), rank), endpoint, roster, patience);
             services.initLog().complete(entryPoint, comm, team, placement, model, System.nanoTime() - beganRealNs);
             kept = comm.form(new Communicator.Formed(roster, rank, model, channels));
@@ -237,8 +255,21 @@ final class Formation {
         }
     }
 
-    private CostModel model(Placement placement) {
-        Map<String, String> environment = new HashMap<>(services.environment().all());
+    private Injector injector(Roster roster, int rank, CostModel model) {
+        Supplier<List<Target.Place>> places = () -> roster.members().stream()
+                .map(member -> new Target.Place(member.jobRank(), member.node(), member.hostName()))
+                .toList();
+        return new Injector(
+                services.scenario(),
+                places,
+                rank,
+                roster.members().size(),
+                model,
+                services.clock().nowNs());
+    }
+
+    private CostModel model(Placement placement, Map<String, String> variables) {
+        Map<String, String> environment = new HashMap<>(variables);
         String net = comm.config.netName();
         if (net != null) {
             environment.put("NCCL_NET", net);

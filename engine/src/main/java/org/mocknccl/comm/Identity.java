@@ -2,6 +2,8 @@ package org.mocknccl.comm;
 
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.config.ConfigException;
@@ -26,6 +28,7 @@ final class Identity {
     private final NcclEnvironment environment;
     private final Switchboard switchboard;
     private final NcclLog log;
+    private final Map<Device, Integer> jobRanks = new ConcurrentHashMap<>();
     private volatile String socketInterface = "lo:127.0.0.1<0>";
     private @Nullable String memoryDomain;
 
@@ -64,6 +67,11 @@ final class Identity {
         });
     }
 
+    /** A device's first rank is the one by which scenarios know it, in every later communicator too. */
+    void noteRank(Device device, int rank) {
+        jobRanks.putIfAbsent(device, rank);
+    }
+
     /** As NCCL's log lines show it. */
     String socketInterface() {
         return socketInterface;
@@ -72,9 +80,16 @@ final class Identity {
     /** @param address null for a communicator that stays within this process */
     Member member(Device device, @Nullable HostPort address) {
         var contact = new Contact(Key.random(), address, address == null || settings.tcpOnly() ? "" : memoryDomain());
-        String process = host.hostName() + ", pid " + ProcessHandle.current().pid();
+        String node = settings.nodes() == 1 ? node() : node() + "/node" + device.node();
         return new Member(
-                contact, node() + "/" + device.node(), device.gpu(), device.pciBusId(), device.ordinal(), process);
+                contact,
+                node,
+                device.gpu(),
+                device.pciBusId(),
+                device.ordinal(),
+                jobRanks.getOrDefault(device, 0),
+                host.hostName(),
+                ProcessHandle.current().pid());
     }
 
     private String node() {

@@ -102,6 +102,7 @@ public final class Inits {
             CommConfig config,
             Formation.Handout handout,
             LongConsumer out) {
+        services.identity().noteRank(device, rank);
         var seat = new Seat(id.key().id(), rank);
         Future<?> earlier = id.derived() ? lastDerived.get(seat) : null;
         var meeting = new Formation.Meeting() {

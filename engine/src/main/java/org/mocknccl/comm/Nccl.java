@@ -8,18 +8,21 @@ import java.util.function.Consumer;
 import org.mocknccl.config.ConfigException;
 import org.mocknccl.config.Settings;
 import org.mocknccl.device.Cuda;
+import org.mocknccl.fault.Scenario;
 import org.mocknccl.host.Handles;
 import org.mocknccl.host.Host;
 import org.mocknccl.host.Threads;
 import org.mocknccl.host.Waits;
 import org.mocknccl.log.NcclEnvironment;
 import org.mocknccl.log.NcclLog;
+import org.mocknccl.log.NearMisses;
 import org.mocknccl.log.Stderr;
 import org.mocknccl.rendezvous.Rendezvous;
 import org.mocknccl.status.CudaException;
 import org.mocknccl.status.NcclException;
 import org.mocknccl.status.NcclResult;
 import org.mocknccl.time.ProgramClock;
+import org.mocknccl.trace.Trace;
 import org.mocknccl.transport.Switchboard;
 
 /** The NCCL library of one process. */
@@ -34,6 +37,8 @@ public final class Nccl implements AutoCloseable {
     /** @param lastError takes the text for {@code ncclGetLastError} */
     public Nccl(
             Settings settings,
+            Scenario scenario,
+            Trace trace,
             Host host,
             ProgramClock clock,
             Threads threads,
@@ -42,11 +47,15 @@ public final class Nccl implements AutoCloseable {
             Cuda cuda,
             Consumer<String> lastError) {
         var environment = new NcclEnvironment(host);
+        NearMisses.in(environment.all().keySet()).forEach(stderr::explain);
         var log = new NcclLog(host, environment, lastError);
         var switchboard = new Switchboard(host, threads, stderr);
         var identity = new Identity(settings, host, environment, switchboard, log);
         services = new Services(
                 settings,
+                scenario,
+                trace,
+                host,
                 clock,
                 threads,
                 handles,

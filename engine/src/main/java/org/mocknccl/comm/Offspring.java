@@ -96,6 +96,7 @@ public final class Offspring {
             int rank = parent == null ? newRank : parent.rank();
             Inits.checkRank(rank, ranks);
             Device device = parent == null ? services.cuda().devices().current() : parent.device;
+            services.identity().noteRank(device, rank);
             var meeting = new Formation.Meeting() {
                 @Override
                 public HostPort ownAddress(Patience patience) {

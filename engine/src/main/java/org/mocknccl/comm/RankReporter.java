@@ -1,19 +1,52 @@
 package org.mocknccl.comm;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.collective.Reporter;
 import org.mocknccl.config.HostPort;
 import org.mocknccl.cost.CostModel;
+import org.mocknccl.fault.InjectedFault;
 import org.mocknccl.rendezvous.Roster;
 import org.mocknccl.status.NcclException;
+import org.mocknccl.trace.RankTrace;
 
 /** Reports one rank's troubles, and knows when real NCCL would. */
-record RankReporter(Services services, int device, Roster roster, int rank, CostModel model) implements Reporter {
+record RankReporter(
+        Services services,
+        int device,
+        Roster roster,
+        int rank,
+        CostModel model,
+        RankTrace trace,
+        Set<InjectedFault> announced)
+        implements Reporter {
     private static final long IB_TIMEOUT_UNIT_NS = 4096;
+
+    RankReporter(Services services, int device, Roster roster, int rank, CostModel model, RankTrace trace) {
+        this(services, device, roster, rank, model, trace, Collections.newSetFromMap(new IdentityHashMap<>(0)));
+    }
 
     @Override
     public void explain(String text) {
         services.stderr().explain(text);
+        trace.note(text);
+    }
+
+    @Override
+    public void injected(InjectedFault fault) {
+        if (announced.add(fault)) {
+            String text = "injecting " + fault.name() + " on rank "
+                    + roster.members().get(rank).jobRank();
+            services.stderr().explain(fault.name(), text);
+            trace.note(text);
+        }
+    }
+
+    @Override
+    public void exit(int status) {
+        services.host().exitAbruptly(status);
     }
 
     @Override

@@ -30,6 +30,7 @@ public enum Setting {
     TIMEOUT_S("SECONDS", "60", "", "The limit for the rendezvous, and how long a wait lasts before it is reported."),
     NODES("K", "1", "", "One machine stands for this many nodes: device d is on node d / gpus-per-node."),
     GPUS_PER_NODE("G", "", "", "The GPUs of a node, in place of the profile's number."),
+    FAULTS("NAME|FILE", "", "", "A scenario file, or one of those that mocknccl scenarios lists."),
     TRACE("DIR", "", "", "A directory for timelines, one file for each process. mocknccl report reads it."),
     ON_ERROR("fail|hang", "fail", "", "Whether ranks that disagree or lose a peer fail, or hang as on real NCCL."),
     TRANSPORT("auto|tcp", "auto", "", "How bytes really travel between processes. It changes no modelled time.");
@@ -76,7 +77,7 @@ public enum Setting {
     }
 
     /** Whether the value is a path, which must stay valid when a program changes its directory. */
-    public boolean isPath() {
-        return this == CONFIG || this == TRACE;
+    public boolean isPath(String text) {
+        return this == CONFIG || this == TRACE || (this == FAULTS && BuiltIns.looksLikeFile(text));
     }
 }

@@ -148,6 +148,16 @@ public final class Settings {
         return value(Setting.TRACE).text();
     }
 
+    /** Its text is empty if unset. */
+    public Value faults() {
+        return value(Setting.FAULTS);
+    }
+
+    /** Whether the user has named a profile, as opposed to leaving the default. */
+    public boolean choosesHardware() {
+        return environment.containsKey(Setting.PROFILE) || environment.containsKey(Setting.CONFIG);
+    }
+
     public long timeoutNs() {
         return timeoutNs;
     }

@@ -21,7 +21,7 @@ public final class Spelling {
     }
 
     /** The closest name within so many edits, ignoring case. */
-    static Optional<String> nearest(String typed, Collection<String> names, int mostEdits) {
+    public static Optional<String> nearest(String typed, Collection<String> names, int mostEdits) {
         Optional<String> best = Optional.empty();
         int fewest = mostEdits + 1;
         for (String name : names) {

@@ -51,8 +51,13 @@ public final class YamlFile {
 
     /** Reads the file whose path a setting holds. */
     public static Map<String, Value> read(Value name) {
-        YamlFile yaml = new YamlFile(name.text());
-        yaml.flatten("", yaml.root(bytes(name)), 0);
+        return parse(name.text(), bytes(name));
+    }
+
+    /** The name stands for the file in messages. */
+    public static Map<String, Value> parse(String name, byte[] bytes) {
+        YamlFile yaml = new YamlFile(name);
+        yaml.flatten("", yaml.root(bytes), 0);
         return yaml.values;
     }
 

@@ -54,6 +54,11 @@ public final class Execution {
         return submittedRealNs;
     }
 
+    /** It costs this on the program's clock, in place of its modelled time. */
+    public void lasts(long actualNs) {
+        durationNs = actualNs;
+    }
+
     /** The work was cut short, so its modelled time does not pass. */
     public void abandon() {
         durationNs = 0;

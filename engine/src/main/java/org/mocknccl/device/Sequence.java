@@ -19,6 +19,11 @@ public final class Sequence {
         return last;
     }
 
+    public synchronized boolean isIdle() {
+        prune();
+        return pending.isEmpty();
+    }
+
     /** The running work that has to end before this sequence can advance, which may be its own; null if none. */
     public @Nullable Work blockingWork() {
         Ticket first;

@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 import org.mocknccl.comm.Nccl;
 import org.mocknccl.config.Settings;
 import org.mocknccl.device.Cuda;
+import org.mocknccl.fault.Scenario;
 import org.mocknccl.host.Handles;
 import org.mocknccl.host.Host;
 import org.mocknccl.host.Threads;
 import org.mocknccl.log.Stderr;
 import org.mocknccl.time.ProgramClock;
+import org.mocknccl.trace.Trace;
 
 /** One process's mock: CUDA, and NCCL on top of it once that is first used. */
 public final class Engine implements AutoCloseable {
@@ -25,13 +27,16 @@ public final class Engine implements AutoCloseable {
      * @throws ConfigException if the settings cannot be used
      */
     public Engine(Host host, ProgramClock clock, Threads threads, Stderr stderr, Consumer<String> lastError) {
-        settings = Settings.load(host.environment());
+        Settings given = Settings.load(host.environment());
+        Scenario scenario = Scenario.of(given);
+        settings = scenario.apply(given);
+        Trace trace = Trace.open(settings, host, stderr);
         settings.warnings().forEach(stderr::explain);
         if (settings.wallClock()) {
             clock.useWallClock();
         }
         cuda = new Cuda(settings, host, clock, threads, handles);
-        newNccl = () -> new Nccl(settings, host, clock, threads, handles, stderr, cuda, lastError);
+        newNccl = () -> new Nccl(settings, scenario, trace, host, clock, threads, handles, stderr, cuda, lastError);
     }
 
     public Settings settings() {

@@ -21,6 +21,9 @@ public interface Host {
     /** Writes the text to descriptor 2 in one piece. */
     void writeStderr(String text);
 
+    /** Ends the process as a crash would: no handler runs and no buffer is flushed. */
+    void exitAbruptly(int status);
+
     /** Calls a C function of the program that returns nothing and takes up to three integers or pointers. */
     void call(long function, long first, long second, long third);
 

@@ -11,11 +11,32 @@ import org.mocknccl.transport.Contact;
  * @param node equal for ranks of one modelled node
  * @param gpu the device's number within that node
  * @param device the device's ordinal in its own process
- * @param process names the host and the process id, for messages
+ * @param jobRank its rank in the first communicator that its device joined
  */
-public record Member(Contact contact, String node, int gpu, long pciBusId, int device, String process) {
+public record Member(
+        Contact contact,
+        String node,
+        int gpu,
+        long pciBusId,
+        int device,
+        int jobRank,
+        String hostName,
+        long processId) {
+    /** For messages. */
+    public String process() {
+        return hostName + ", pid " + processId;
+    }
+
     static Member read(DataInput in) throws IOException {
-        return new Member(Contact.read(in), in.readUTF(), in.readInt(), in.readLong(), in.readInt(), in.readUTF());
+        return new Member(
+                Contact.read(in),
+                in.readUTF(),
+                in.readInt(),
+                in.readLong(),
+                in.readInt(),
+                in.readInt(),
+                in.readUTF(),
+                in.readLong());
     }
 
     void write(DataOutput out) throws IOException {
@@ -24,6 +45,8 @@ public record Member(Contact contact, String node, int gpu, long pciBusId, int d
         out.writeInt(gpu);
         out.writeLong(pciBusId);
         out.writeInt(device);
-        out.writeUTF(process);
+        out.writeInt(jobRank);
+        out.writeUTF(hostName);
+        out.writeLong(processId);
     }
 }

@@ -61,6 +61,10 @@ public final class Endpoint implements Service {
         switchboard.register(contact.key(), this);
     }
 
+    public Switchboard switchboard() {
+        return switchboard;
+    }
+
     public Contact contact() {
         return contact;
     }
@@ -88,6 +92,11 @@ public final class Endpoint implements Service {
                 .distinct()
                 .mapToObj(this::peer)
                 .toList();
+    }
+
+    /** Those that this rank has had to do with. */
+    public List<Peer> peers() {
+        return List.copyOf(peers.values());
     }
 
     public Peer peer(int rank) {

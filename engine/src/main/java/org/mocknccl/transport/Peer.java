@@ -65,6 +65,11 @@ public final class Peer {
         return inlet;
     }
 
+    /** Null unless the peer has opened the lane. */
+    public @Nullable Inlet openInlet(Lane lane) {
+        return lanes.inlet(lane);
+    }
+
     /** What this rank has put into the lane, and has taken out of it. Safe on the switchboard's thread only. */
     public long writtenBytes(Lane lane) {
         Outlet outlet = lanes.outlet(lane);

@@ -5,6 +5,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.mocknccl.host.Host;
 
 /** A process made of a map and two strings. */
+@SuppressWarnings("JdkObsolete") // Several threads write.
 public final class FakeHost implements Host {
     private final Map<String, String> environment;
     private final StringBuffer stdout = new StringBuffer();
@@ -57,6 +58,11 @@ public final class FakeHost implements Host {
     @Override
     public void call(long function, long first, long second, long third) {
         throw new UnsupportedOperationException("there is no C here");
+    }
+
+    @Override
+    public void exitAbruptly(int status) {
+        throw new UnsupportedOperationException("it would end the tests");
     }
 
     @Override

@@ -79,6 +79,11 @@ final class NativeHost implements Host {
     }
 
     @Override
+    public void exitAbruptly(int status) {
+        Core.call(Core.function("mocknccl_host_exit"), status, 0, 0);
+    }
+
+    @Override
     public void keepSocketFromChildren(int localPort, int remotePort) {
         Core.call(keepSocket, localPort, remotePort, 0);
     }

@@ -1,0 +1,54 @@
+package org.mocknccl.fault;
+
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.mocknccl.cost.Collective;
+import org.mocknccl.cost.Link;
+import org.mocknccl.cost.Operation;
+
+/**
+ * Where a fault is. Everything that is given must hold; an empty set or list stands for any.
+ *
+ * @param ranks by their number in the job, which is that in the first communicator that their GPU joined
+ * @param nodes each is held against a node's identity and its host name
+ */
+public record Target(
+        Set<Integer> ranks, List<Pattern> nodes, Kind link, Set<Collective> collectives, long minBytes, long maxBytes) {
+    public enum Kind {
+        ANY,
+        /** NVLink, PCIe or shared memory. */
+        LOCAL,
+        NETWORK,
+        /** The network, unless NCCL uses sockets. */
+        RDMA;
+
+        boolean includes(Link link) {
+            return switch (this) {
+                case ANY -> true;
+                case LOCAL -> link == Link.P2P || link == Link.SHM;
+                case NETWORK -> !LOCAL.includes(link);
+                case RDMA -> link == Link.NET_IB || link == Link.NET_IB_GDR;
+            };
+        }
+    }
+
+    /** One rank of a communicator, as a scenario can name it. */
+    public record Place(int jobRank, String node, String hostName) {}
+
+    boolean holds(Place place) {
+        // The pretended nodes of one machine are host/node0, host/node1 and so on.
+        String own = place.node().substring(place.node().lastIndexOf('/') + 1);
+        return (ranks.isEmpty() || ranks.contains(place.jobRank()))
+                && (nodes.isEmpty()
+                        || nodes.stream()
+                                .anyMatch(node -> node.matcher(own).matches()
+                                        || node.matcher(place.hostName()).matches()));
+    }
+
+    boolean holds(Operation operation) {
+        return (collectives.isEmpty() || collectives.contains(operation.collective()))
+                && operation.bytes() >= minBytes
+                && operation.bytes() <= maxBytes;
+    }
+}
