@@ -14,7 +14,11 @@ public final class Cases {
     public static List<String> of(String source) {
         try {
             String text = Files.readString(Path.of("src/test/c", source));
-            return Pattern.compile("\\bCASE\\((\\w+)\\)").matcher(text).results().map(match -> match.group(1)).toList();
+            return Pattern.compile("\\bCASE\\((\\w+)\\)")
+                    .matcher(text)
+                    .results()
+                    .map(match -> match.group(1))
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

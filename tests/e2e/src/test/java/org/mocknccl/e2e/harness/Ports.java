@@ -10,7 +10,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Loopback ports for ranks to meet at. */
 public final class Ports {
     /** Below the ephemeral range, so that no outgoing connection can take one meanwhile. */
-    private static final AtomicInteger NEXT = new AtomicInteger(10_000 + (int) (ProcessHandle.current().pid() % 100) * 100);
+    private static final AtomicInteger NEXT =
+            new AtomicInteger(10_000 + (int) (ProcessHandle.current().pid() % 100) * 100);
 
     private Ports() {}
 

@@ -1,5 +1,7 @@
 package org.mocknccl.e2e.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -7,7 +9,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A started {@link Command}, with nothing on its stdin. Closing it kills the process and its descendants. */
 public final class Running implements AutoCloseable {
@@ -35,13 +36,17 @@ public final class Running implements AutoCloseable {
     }
 
     /** Fails the test if the process ends, or outlasts its timeout, without having written the text. */
-public void awaitStderr(String text) {
-long deadlineNs = System.nanoTime() + timeout.toNanos();
-while (!read(stderr).contains(text)) {
-if (!process.isAlive() || System.nanoTime() > deadlineNs) { throw new AssertionError("%s did not write %s%n%s".formatted(command, text, read(stderr))); }
-LockSupport.parkNanos(20_000_000); } }
+    public void awaitStderr(String text) {
+        long deadlineNs = System.nanoTime() + timeout.toNanos();
+        while (!read(stderr).contains(text)) {
+            if (!process.isAlive() || System.nanoTime() > deadlineNs) {
+                throw new AssertionError("%s did not write %s%n%s".formatted(command, text, read(stderr)));
+            }
+            LockSupport.parkNanos(20_000_000);
+        }
+    }
 
-/** Fails the test, with the output, if the process outlasts its timeout. */
+    /** Fails the test, with the output, if the process outlasts its timeout. */
     public Result await() {
         try {
             if (!process.waitFor(timeout)) {

@@ -1,5 +1,7 @@
 package org.mocknccl.e2e.nccl;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +19,6 @@ import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Dist;
 import org.mocknccl.e2e.harness.Programs;
 import org.mocknccl.e2e.harness.Require;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** How real NCCL and CUDA behave, checked through the C ABI. */
 class ContractTest {
@@ -35,14 +36,22 @@ class ContractTest {
     @Test
     void streamsAndEventsBehaveAlikeOnTheWallClock() {
         for (String name : List.of("events", "default_streams")) {
-            Command.of(Programs.compile("cuda/runtime.c", "-lm"), name).env("MOCK_NCCL_CLOCK", "wall").run().assertSuccess();
+            Command.of(Programs.compile("cuda/runtime.c", "-lm"), name)
+                    .env("MOCK_NCCL_CLOCK", "wall")
+                    .run()
+                    .assertSuccess();
         }
     }
 
     @Test
     void aProfileCanTurnNcclOff(@TempDir Path directory) throws IOException {
         Path profile = Files.writeString(directory.resolve("off.yaml"), "nccl:\n  enabled: false\n");
-        assertThat(Command.of(Dist.MOCK_COLL_PERF).env("MOCK_NCCL_CONFIG", profile).run().assertStatus(1).stderr()).contains("nccl.enabled: false");
+        assertThat(Command.of(Dist.MOCK_COLL_PERF)
+                        .env("MOCK_NCCL_CONFIG", profile)
+                        .run()
+                        .assertStatus(1)
+                        .stderr())
+                .contains("nccl.enabled: false");
     }
 
     /** The programs are built with nothing of ours, and linked to NVIDIA's runtime, which the preload must beat. */
@@ -58,9 +67,20 @@ class ContractTest {
                 "cuda/runtime.c", List.of("devices", "kinds_of_memory", "graphs"),
                 "nccl/life_cycle.c", List.of("configs_of_every_size", "nonblocking"));
         cases.forEach((source, names) -> {
-            Path program = Programs.compileAlone(source, "-isystem", nccl + "/include", "-isystem", cuda + "/include", nccl + "/lib/libnccl.so.2",
-                    "-L" + cuda + "/lib", "-lcudart", "-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath," + cuda + "/lib");
-            names.forEach(name -> Command.of(program, name).env("LD_PRELOAD", Dist.LIB.resolve("libnccl.so.2")).run().assertSuccess());
+            Path program = Programs.compileAlone(
+                    source,
+                    "-isystem",
+                    nccl + "/include",
+                    "-isystem",
+                    cuda + "/include",
+                    nccl + "/lib/libnccl.so.2",
+                    "-L" + cuda + "/lib",
+                    "-lcudart",
+                    "-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath," + cuda + "/lib");
+            names.forEach(name -> Command.of(program, name)
+                    .env("LD_PRELOAD", Dist.LIB.resolve("libnccl.so.2"))
+                    .run()
+                    .assertSuccess());
         });
     }
 }

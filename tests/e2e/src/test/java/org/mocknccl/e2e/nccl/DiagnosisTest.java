@@ -1,12 +1,13 @@
 package org.mocknccl.e2e.nccl;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Dist;
 import org.mocknccl.e2e.harness.Programs;
 import org.mocknccl.e2e.harness.Result;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Each mistake is explained with no set-up, and its corrected twin passes in silence. */
 class DiagnosisTest {
@@ -27,7 +28,9 @@ class DiagnosisTest {
         assertThat(command.env("CORRECTED", 1).run().assertSuccess().stderr()).isEmpty();
 
         // The limit is also that of the rendezvous, which a busy machine must not reach.
-        Result result = command.withoutEnv("CORRECTED").env("MOCK_NCCL_TIMEOUT_S", mistake.equals("missing_for_long") ? 3 : 60).run();
+        Result result = command.withoutEnv("CORRECTED")
+                .env("MOCK_NCCL_TIMEOUT_S", mistake.equals("missing_for_long") ? 3 : 60)
+                .run();
         assertThat(result.stderr()).containsPattern(report);
         assertThat(result.status() != 0).as(result.stderr()).isEqualTo(fails);
     }

@@ -1,5 +1,7 @@
 package org.mocknccl.e2e.nccl;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -10,7 +12,6 @@ import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Dist;
 import org.mocknccl.e2e.harness.Require;
 import org.mocknccl.e2e.harness.Result;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Jobs in network and mount namespaces of their own, which have no link to anything outside. */
 class HostsTest {
@@ -18,26 +19,47 @@ class HostsTest {
         Require.tool("ip");
         Path unshare = Require.tool("unshare");
         Require.that(Command.of(unshare, "-rmn", "true").run().status() == 0, "user namespaces are not allowed");
-        return Command.of(unshare, "-rmn", "bash", Path.of("src/test/sh", script)).args(arguments)
-                .env("MOCK_NCCL_MODEL", "linear").timeout(Duration.ofMinutes(2));
+        return Command.of(unshare, "-rmn", "bash", Path.of("src/test/sh", script))
+                .args(arguments)
+                .env("MOCK_NCCL_MODEL", "linear")
+                .timeout(Duration.ofMinutes(2));
     }
 
     /** The name resolves late, and on rank 0 to an address that it cannot bind, as a Service's name does. */
     @Test
     void twoHostsMeetAtAServiceName(@TempDir Path directory) {
-        Result result = sandbox("two-hosts.sh", directory, Dist.MOCK_COLL_PERF, "-b", "1K", "-e", "4M", "-f", 64).withoutEnv("NCCL_SOCKET_IFNAME").run();
+        Result result = sandbox("two-hosts.sh", directory, Dist.MOCK_COLL_PERF, "-b", "1K", "-e", "4M", "-f", 64)
+                .withoutEnv("NCCL_SOCKET_IFNAME")
+                .run();
         JobTest.assertRightAndModelled(result, 3, "all_reduce", 2, 50);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"size=4k", "size=3m", "ro"})
     void tooLittleSharedMemoryFallsBackToTcp(String mountOptions) {
-        Result result = sandbox("own-shm.sh", mountOptions, Dist.MOCKNCCL, "run", "-n", 3, "--", "mock-coll-perf", "-b", "3M", "-e", "3M").run();
+        Result result = sandbox(
+                        "own-shm.sh",
+                        mountOptions,
+                        Dist.MOCKNCCL,
+                        "run",
+                        "-n",
+                        3,
+                        "--",
+                        "mock-coll-perf",
+                        "-b",
+                        "3M",
+                        "-e",
+                        "3M")
+                .run();
         JobTest.assertRightAndModelled(result, 1, "all_reduce", 3, 450);
     }
 
     @Test
     void killedRanksLeaveNothingInSharedMemory() {
-        assertThat(sandbox("kill-in-shm.sh", Dist.MOCK_COLL_PERF).run().assertSuccess().stdout()).endsWith("files=0 used_kib=0\n");
+        assertThat(sandbox("kill-in-shm.sh", Dist.MOCK_COLL_PERF)
+                        .run()
+                        .assertSuccess()
+                        .stdout())
+                .endsWith("files=0 used_kib=0\n");
     }
 }

@@ -1,5 +1,7 @@
 package org.mocknccl.e2e.nccl;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,7 +19,6 @@ import org.mocknccl.e2e.harness.Ports;
 import org.mocknccl.e2e.harness.Programs;
 import org.mocknccl.e2e.harness.Result;
 import org.mocknccl.e2e.harness.Running;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Whole jobs, one process to a rank. */
 class JobTest {
@@ -49,41 +50,73 @@ class JobTest {
     }
 
     private static Command run(int ranks, int nodes, Object... words) {
-        return Command.of(Dist.MOCKNCCL, "run", "-n", ranks, "--nodes", nodes, "--model", "linear").args(words).timeout(Duration.ofMinutes(2));
+        return Command.of(Dist.MOCKNCCL, "run", "-n", ranks, "--nodes", nodes, "--model", "linear")
+                .args(words)
+                .timeout(Duration.ofMinutes(2));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"all_reduce", "all_gather", "reduce_scatter", "broadcast", "reduce", "alltoall", "gather", "scatter", "sendrecv"})
+    @ValueSource(
+            strings = {
+                "all_reduce",
+                "all_gather",
+                "reduce_scatter",
+                "broadcast",
+                "reduce",
+                "alltoall",
+                "gather",
+                "scatter",
+                "sendrecv"
+            })
     void theDriverShowsTheModel(String collective) {
         Object[] sweep = {collective, "-b", "1K", "-e", "4M", "-f", 64};
         assertRightAndModelled(run(2, 2, "--", "mock-coll-perf").args(sweep).run(), 3, collective, 2, INTER_GBS);
-        Result oneNode = Command.of(Dist.MOCK_COLL_PERF).args(sweep).args("-g", 4).env("MOCK_NCCL_MODEL", "linear").run();
+        Result oneNode = Command.of(Dist.MOCK_COLL_PERF)
+                .args(sweep)
+                .args("-g", 4)
+                .env("MOCK_NCCL_MODEL", "linear")
+                .run();
         assertRightAndModelled(oneNode, 3, collective, 4, INTRA_GBS);
     }
 
     @Test
     void eightProcesses() {
-        assertRightAndModelled(run(8, 1, "--", "mock-coll-perf", "-b", "1K", "-e", "1M", "-f", 32).run(), 3, "all_reduce", 8, INTRA_GBS);
+        assertRightAndModelled(
+                run(8, 1, "--", "mock-coll-perf", "-b", "1K", "-e", "1M", "-f", 32)
+                        .run(),
+                3,
+                "all_reduce",
+                8,
+                INTRA_GBS);
     }
 
     @Test
     void withDataOffHugeSizesAreModelledAndACheckFindsWrongValues() {
-        Result huge = run(2, 2, "--data", "off", "--max-sleep-ms", 1, "--", "mock-coll-perf", "-b", "32G", "-e", "32G").run().assertSuccess();
+        Result huge = run(2, 2, "--data", "off", "--max-sleep-ms", 1, "--", "mock-coll-perf", "-b", "32G", "-e", "32G")
+                .run()
+                .assertSuccess();
         assertThat(PerfTable.rows(huge.stdout())).singleElement().satisfies(row -> {
             assertThat(row.wrong()).isEqualTo("N/A");
             assertThat(row.busbwGbs()).isCloseTo(0.9 * INTER_GBS, Percentage.withPercentage(1));
         });
-        Result checked = run(2, 2, "--data", "off", "--", "mock-coll-perf", "-b", "1K", "-e", "1K", "-c", 1).run();
+        Result checked = run(2, 2, "--data", "off", "--", "mock-coll-perf", "-b", "1K", "-e", "1K", "-c", 1)
+                .run();
         assertThat(checked.status()).isNotZero();
         assertThat(PerfTable.rows(checked.stdout())).singleElement().matches(row -> Integer.parseInt(row.wrong()) > 0);
     }
 
     @Test
     void aProgramsOwnClockShowsTheModelAndItsSleepsKeepTheirLength() {
-        Result result = run(8, 1, "--", Programs.compile("nccl/steady_clock.cpp"), 1024, 1 << 20).run().assertSuccess();
+        Result result = run(8, 1, "--", Programs.compile("nccl/steady_clock.cpp"), 1024, 1 << 20)
+                .run()
+                .assertSuccess();
         for (int bytes : new int[] {1024, 1 << 20}) {
-            double[] timesUs = result.stdout().lines().filter(line -> line.startsWith(bytes + " "))
-                    .mapToDouble(line -> Double.parseDouble(line.substring(line.indexOf(' ')))).sorted().toArray();
+            double[] timesUs = result.stdout()
+                    .lines()
+                    .filter(line -> line.startsWith(bytes + " "))
+                    .mapToDouble(line -> Double.parseDouble(line.substring(line.indexOf(' '))))
+                    .sorted()
+                    .toArray();
             assertThat(timesUs).hasSize(8 * 5);
             assertThat(timesUs[0]).isCloseTo(modelUs("all_reduce", bytes, 8, INTRA_GBS), Percentage.withPercentage(5));
         }
@@ -92,7 +125,10 @@ class JobTest {
     @ParameterizedTest
     @ValueSource(strings = {"auto", "tcp"})
     void threeOfFourShrinkAfterAKill(String transport, @TempDir Path directory) {
-        List<Result> results = byHand(4, "shrink_after_a_kill", command -> command.env("MOCK_NCCL_TRANSPORT", transport).env("JOB_DIRECTORY", directory));
+        List<Result> results = byHand(
+                4,
+                "shrink_after_a_kill",
+                command -> command.env("MOCK_NCCL_TRANSPORT", transport).env("JOB_DIRECTORY", directory));
         for (int rank = 0; rank < 4; rank++) {
             results.get(rank).assertStatus(rank == 2 ? 128 + 9 : 0);
         }
@@ -101,7 +137,8 @@ class JobTest {
     @Test
     void anExitWithoutDestroyIsNoDeath() {
         assertThat(byHand(2, "exit_without_destroy", command -> command.env("MOCK_NCCL_TRANSPORT", "tcp")))
-                .allSatisfy(result -> assertThat(result.assertSuccess().stderr()).isEmpty());
+                .allSatisfy(
+                        result -> assertThat(result.assertSuccess().stderr()).isEmpty());
     }
 
     /** Without the launcher, which would end the others when one dies. Rank 0 starts last. */
@@ -111,8 +148,13 @@ class JobTest {
         var running = new ArrayList<Running>();
         try {
             for (int rank = ranks - 1; rank >= 0; rank--) {
-                running.addFirst(more.apply(Command.of(program, name).env("RANK", rank).env("LOCAL_RANK", rank).env("WORLD_SIZE", ranks)
-                        .env("MASTER_ADDR", "127.0.0.1").env("MASTER_PORT", port)).start());
+                running.addFirst(more.apply(Command.of(program, name)
+                                .env("RANK", rank)
+                                .env("LOCAL_RANK", rank)
+                                .env("WORLD_SIZE", ranks)
+                                .env("MASTER_ADDR", "127.0.0.1")
+                                .env("MASTER_PORT", port))
+                        .start());
             }
             return running.stream().map(Running::await).toList();
         } finally {

@@ -1,5 +1,7 @@
 package org.mocknccl.e2e.nccl;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +16,6 @@ import org.mocknccl.e2e.harness.Dist;
 import org.mocknccl.e2e.harness.PerfTable;
 import org.mocknccl.e2e.harness.Result;
 import org.mocknccl.e2e.harness.Running;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Each built-in scenario shows its symptom through the shipped libraries. */
 class ScenariosTest {
@@ -25,7 +26,9 @@ class ScenariosTest {
 
     private static Command driver(String scenario, String collective, String size, int gpus) {
         return Command.of(Dist.MOCK_COLL_PERF, collective, "-b", size, "-e", size, "-g", gpus)
-                .env("MOCK_NCCL_FAULTS", scenario).env("MOCK_NCCL_DATA", "off").env("MOCK_NCCL_MAX_SLEEP_MS", 0.1);
+                .env("MOCK_NCCL_FAULTS", scenario)
+                .env("MOCK_NCCL_DATA", "off")
+                .env("MOCK_NCCL_MAX_SLEEP_MS", 0.1);
     }
 
     private static double busbwGbs(Command command) {
@@ -40,23 +43,56 @@ class ScenariosTest {
 
     @Test
     void theyAreListedAndAPrintedOneIsAnOrdinaryFile(@TempDir Path directory) throws IOException {
-        assertThat(Command.of(Dist.MOCKNCCL, "scenarios").run().assertSuccess().stdout()).contains("bit-flip", "no-gpudirect");
-        String text = Command.of(Dist.MOCKNCCL, "scenarios", "bit-flip").run().assertSuccess().stdout();
+        assertThat(Command.of(Dist.MOCKNCCL, "scenarios").run().assertSuccess().stdout())
+                .contains("bit-flip", "no-gpudirect");
+        String text = Command.of(Dist.MOCKNCCL, "scenarios", "bit-flip")
+                .run()
+                .assertSuccess()
+                .stdout();
         Files.writeString(directory.resolve("mine.yaml"), text);
-        Result result = Command.of(Dist.MOCKNCCL, "run", "--faults", "mine.yaml", "--", "mock-coll-perf", "-g", 2, "-b", "1K", "-e", "1K").in(directory).run();
+        Result result = Command.of(
+                        Dist.MOCKNCCL,
+                        "run",
+                        "--faults",
+                        "mine.yaml",
+                        "--",
+                        "mock-coll-perf",
+                        "-g",
+                        2,
+                        "-b",
+                        "1K",
+                        "-e",
+                        "1K")
+                .in(directory)
+                .run();
         assertThat(result.status()).isNotZero();
         assertThat(PerfTable.rows(result.stdout()).getFirst().wrong()).isEqualTo("1");
     }
 
     @Test
     void rankDies() {
-        assertThat(failure(Command.of(Dist.MOCKNCCL, "run", "-n", 2, "--faults", "rank-dies", "--", "mock-coll-perf", "-b", 8, "-e", 8)))
-                .containsPattern("rank 1 .* is gone").contains("remote process exited");
+        assertThat(failure(Command.of(
+                        Dist.MOCKNCCL,
+                        "run",
+                        "-n",
+                        2,
+                        "--faults",
+                        "rank-dies",
+                        "--",
+                        "mock-coll-perf",
+                        "-b",
+                        8,
+                        "-e",
+                        8)))
+                .containsPattern("rank 1 .* is gone")
+                .contains("remote process exited");
     }
 
     @Test
     void rankHangs() {
-        try (Running running = driver("rank-hangs", "all_reduce", "8", 2).env("MOCK_NCCL_TIMEOUT_S", 3).start()) {
+        try (Running running = driver("rank-hangs", "all_reduce", "8", 2)
+                .env("MOCK_NCCL_TIMEOUT_S", 3)
+                .start()) {
             running.awaitStderr("for rank 1 ");
             assertThat(running.process().isAlive()).isTrue();
         }
@@ -64,13 +100,19 @@ class ScenariosTest {
 
     @Test
     void straggler() {
-        PerfTable.Row row = PerfTable.rows(driver("straggler", "all_reduce", "8", 3).env("MOCK_NCCL_MODEL", "linear").run().stdout()).getFirst();
+        PerfTable.Row row = PerfTable.rows(driver("straggler", "all_reduce", "8", 3)
+                        .env("MOCK_NCCL_MODEL", "linear")
+                        .run()
+                        .stdout())
+                .getFirst();
         assertThat(Math.min(row.outOfPlaceUs(), row.inPlaceUs())).isCloseTo(2006, Percentage.withPercentage(1));
     }
 
     @Test
     void bisectingOverNodePairsFindsTheSlowNode() {
-        Function<String, Double> pair = nodes -> busbwGbs(twoNodes("slow-node", "all_reduce", "1G").env("MOCK_NCCL_NODES", 4).env("CUDA_VISIBLE_DEVICES", nodes));
+        Function<String, Double> pair = nodes -> busbwGbs(twoNodes("slow-node", "all_reduce", "1G")
+                .env("MOCK_NCCL_NODES", 4)
+                .env("CUDA_VISIBLE_DEVICES", nodes));
         double healthyGbs = pair.apply("2,3");
         assertThat(pair.apply("0,1")).isCloseTo(healthyGbs / 4, Percentage.withPercentage(5));
         assertThat(pair.apply("0,2")).isCloseTo(healthyGbs, Percentage.withPercentage(5));
@@ -78,26 +120,38 @@ class ScenariosTest {
 
     @Test
     void ibTimeout() {
-        assertThat(failure(twoNodes("ib-timeout", "all_reduce", "8").env("NCCL_IB_TIMEOUT", 10).env("NCCL_DEBUG", "WARN")))
-                .containsPattern("NCCL WARN NET/IB: Got completion from peer .* status=IBV_WC_RETRY_EXC_ERR\\(12\\)").contains("remote process exited");
+        assertThat(failure(twoNodes("ib-timeout", "all_reduce", "8")
+                        .env("NCCL_IB_TIMEOUT", 10)
+                        .env("NCCL_DEBUG", "WARN")))
+                .containsPattern("NCCL WARN NET/IB: Got completion from peer .* status=IBV_WC_RETRY_EXC_ERR\\(12\\)")
+                .contains("remote process exited");
     }
 
     @Test
     void socketFallback() {
-        Result result = twoNodes("socket-fallback", "all_reduce", "1G").env("NCCL_DEBUG", "INFO").run().assertSuccess();
+        Result result = twoNodes("socket-fallback", "all_reduce", "1G")
+                .env("NCCL_DEBUG", "INFO")
+                .run()
+                .assertSuccess();
         assertThat(result.stdout()).contains("NET/IB : No device found.", "Using network Socket", "via NET/Socket/0");
-        assertThat(PerfTable.rows(result.stdout()).getFirst().busbwGbs()).isLessThan(busbwGbs(twoNodes("", "all_reduce", "1G")) / 5);
+        assertThat(PerfTable.rows(result.stdout()).getFirst().busbwGbs())
+                .isLessThan(busbwGbs(twoNodes("", "all_reduce", "1G")) / 5);
     }
 
     @Test
     void smallShm() {
-        assertThat(failure(driver("small-shm", "all_reduce", "8", 2))).contains("unhandled system error", "No space left on device (28)");
+        assertThat(failure(driver("small-shm", "all_reduce", "8", 2)))
+                .contains("unhandled system error", "No space left on device (28)");
         twoNodes("small-shm", "all_reduce", "8").run().assertSuccess();
     }
 
     @Test
     void roceUnreachable() {
-        assertThat(driver("roce-unreachable", "all_reduce", "8", 2).run().assertSuccess().stdout()).contains("NVIDIA L40");
+        assertThat(driver("roce-unreachable", "all_reduce", "8", 2)
+                        .run()
+                        .assertSuccess()
+                        .stdout())
+                .contains("NVIDIA L40");
         Command across = twoNodes("roce-unreachable", "all_reduce", "1G");
         String[] symptom = {"unhandled system error", "Call to ibv_modify_qp failed with error Connection timed out"};
         assertThat(failure(across)).contains(symptom);
@@ -108,12 +162,14 @@ class ScenariosTest {
     @ParameterizedTest
     @CsvSource({"vm-acs-bare-metal, 21", "vm-acs, 17", "vm-acs-4-ports, 27"})
     void vmAcs(String scenario, double expectedGbs) {
-        assertThat(busbwGbs(driver(scenario, "all_reduce", "4G", 16).env("MOCK_NCCL_NODES", 2))).isCloseTo(expectedGbs, Percentage.withPercentage(10));
+        assertThat(busbwGbs(driver(scenario, "all_reduce", "4G", 16).env("MOCK_NCCL_NODES", 2)))
+                .isCloseTo(expectedGbs, Percentage.withPercentage(10));
     }
 
     @ParameterizedTest
     @CsvSource({"no-gpudirect-healthy, 10", "no-gpudirect, 0.6", "no-gpudirect-registration, 0.3"})
     void noGpudirect(String scenario, double expectedGbs) {
-        assertThat(busbwGbs(twoNodes(scenario, "sendrecv", "100M"))).isCloseTo(expectedGbs, Percentage.withPercentage(10));
+        assertThat(busbwGbs(twoNodes(scenario, "sendrecv", "100M")))
+                .isCloseTo(expectedGbs, Percentage.withPercentage(10));
     }
 }
