@@ -3,6 +3,7 @@ package org.mocknccl.cli.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
+import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -59,32 +60,33 @@ public final class ReportCommand implements Callable<Integer> {
         Findings findings = Findings.of(run);
         PrintWriter out = spec.commandLine().getOut();
         Words.summary(findings).forEach(sentence -> out.println(Words.plain(sentence)));
-        try (OutputStream stream = create(page, run)) {
-            stream.write(Page.of(findings).getBytes(UTF_8));
-        }
-        out.println("Wrote " + page);
+        byte[] html = Page.of(findings).getBytes(UTF_8);
+        write(page, run, stream -> stream.write(html));
         if (merged != null) {
-            try (OutputStream stream = create(merged, run)) {
-                MergedTrace.write(run.files(), stream);
-            }
-            out.println("Wrote " + merged);
+            write(merged, run, stream -> MergedTrace.write(run.files(), stream));
         }
         out.flush();
         return ExitCode.OK;
     }
 
-    /** Unlike {@link Files}, a {@link FileOutputStream} puts the cause of a failure in its message. */
-    private static OutputStream create(Path file, Run run) throws IOException {
+    private interface Content {
+        void writeTo(OutputStream stream) throws IOException;
+    }
+
+    private void write(Path file, Run run, Content content) throws IOException {
         for (Path timeline : run.files()) {
             if (isSame(file, timeline)) {
                 throw new IOException(file + " is one of the timelines, and would be overwritten");
             }
         }
-        try {
-            return new BufferedOutputStream(new FileOutputStream(file.toFile()));
+        try (OutputStream stream = new BufferedOutputStream(new FileOutputStream(file.toFile()))) {
+            content.writeTo(stream);
+        } catch (FileNotFoundException withPathAndCause) {
+            throw new IOException("cannot write " + withPathAndCause.getMessage(), withPathAndCause);
         } catch (IOException e) {
-            throw new IOException("cannot write " + e.getMessage(), e);
+            throw new IOException("cannot write " + file + " (" + e.getMessage() + ")", e);
         }
+        spec.commandLine().getOut().println("Wrote " + file);
     }
 
     private static boolean isSame(Path a, Path b) throws IOException {

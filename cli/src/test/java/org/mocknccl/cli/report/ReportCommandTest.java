@@ -123,6 +123,7 @@ class ReportCommandTest {
         assertThat(report(directory)).contains("holds no readable timeline");
         assertThat(report(directory.resolve("typo"))).contains("typo does not exist");
         assertThat(report(VERSION_1, "-o", directory.resolve("no/page"))).contains("cannot write", "no/page");
+        assertThat(report(VERSION_1, "-o", "/dev/full")).contains("cannot write /dev/full (");
     }
 
     /** What the command printed, or threw. */

@@ -32,7 +32,7 @@ public final class MergedTrace {
             json.writeEndArray();
             json.writeEndObject();
         } catch (UncheckedIOException e) {
-            throw new IOException("cannot write the merged trace: " + e.getMessage(), e);
+            throw new IOException(e.getMessage(), e);
         }
     }
 
