@@ -1,6 +1,6 @@
 # make dist, install, image and kind-e2e.
 
-VERSION := $(shell sed -n '/<version>/{s/.*<version>\(.*\)<.*/\1/p;q}' pom.xml)
+VERSION := $(shell sed -n '/<version>/{s/.*<version>\(.*\)<.*/\1/p;q;}' pom.xml)
 PACKAGE := mocknccl-$(VERSION)-linux-$(shell uname -m)
 TARBALL := $(BUILD)/$(PACKAGE).tar.gz
 IMAGE ?= mocknccl:$(VERSION)
