@@ -15,10 +15,10 @@ import org.mocknccl.config.Tuning;
 /** Moves one profile's parameters to reproduce one cluster. What its sweeps do not exercise stays as it was. */
 public final class Calibration {
     /** The user's own cluster is the truth here, so its points far outweigh the prior. */
-    private static final double WEIGHT = 5;
+    private static final double WEIGHT = 10;
 
     private static final double GOOD_ENOUGH = 0.03;
-    private static final int MOST_RESTARTS = 60;
+    private static final int MOST_RESTARTS = 150;
 
     private Calibration() {}
 
@@ -32,7 +32,7 @@ public final class Calibration {
         Tuning best = Fit.to(evidence).apply(prior, deviations);
         // A line that is never the best feels no pull, so another start may bring it into play.
         Random random = new Random(0);
-        for (int i = 0; i < MOST_RESTARTS && error(sweeps, best) > GOOD_ENOUGH; i++) {
+        for (int i = 0; i < MOST_RESTARTS / sweeps.size() && error(sweeps, best) > GOOD_ENOUGH; i++) {
             Tuning other = Fit.fromRandomStart(evidence, random).apply(prior, deviations);
             best = error(sweeps, other) < error(sweeps, best) ? other : best;
         }

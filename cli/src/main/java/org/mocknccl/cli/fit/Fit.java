@@ -57,8 +57,9 @@ public final class Fit {
     /** From a random start and with a narrow loss, to find what {@link #to} passes by. */
     static Fit fromRandomStart(List<Evidence> evidence, RandomGenerator random) {
         Fit fit = new Fit(evidence);
+        double reach = random.nextDouble(0.5, 3);
         for (int i = 0; i < fit.columns.size(); i++) {
-            fit.scores.set(i, random.nextGaussian());
+            fit.scores.set(i, random.nextGaussian(0, reach));
         }
         for (double width : NARROW_LOSS_WIDTHS) {
             fit.descend(width);

@@ -55,6 +55,6 @@ record Axis(boolean logarithmic, List<Double> ticks, DoubleFunction<String> labe
     }
 
     private static String shortened(double value) {
-        return value >= 1e5 ? "1e" + Math.round(Math.log10(value)) : Numbers.significant(value, 3);
+        return value >= 1e4 ? "1e" + Math.round(Math.log10(value)) : Numbers.significant(value, 3);
     }
 }
