@@ -81,6 +81,14 @@ check_validation_refuses() {
   expect "$(validate onenode 2>&1)" 'Avg bus bandwidth.*FAIL: busbw .* apart'
 }
 
+check_faults() {
+  install flipped --set nccl.faults=bit-flip,nccl.test.minBytes=8M
+  expect "$(validate flipped 2>&1)" 'values : [1-9][0-9]* FAILED.*FAIL: the Job .* failed'
+  install slowed --set nccl.test.minBytes=8M \
+    --set-json 'nccl.faults={"mocknccl_scenario": 1, "faults": [{"effect": "slow_link", "node": "*-1", "share": 0.25}]}'
+  expect "$(validate slowed 2>&1)" 'FAIL: busbw .* apart'
+}
+
 check_injection() {
   install injected --set-string "nccl.test.inject.image=$USER_IMAGE" --set 'nccl.test.command={/user-program}'
   await_job mocknccl-injected-1 300 Complete
@@ -119,7 +127,8 @@ check_deleted_pod() {
   log_of deleted 2
 }
 
-(($#)) || set -- profiles four_pods own_profile validation_refuses injection injection_snippet master_and_workers deleted_pod
+(($#)) || set -- profiles four_pods own_profile validation_refuses faults injection injection_snippet \
+  master_and_workers deleted_pod
 kubectl create namespace "$namespace"
 trap 'kubectl delete namespace "$namespace" --wait=false' EXIT
 kubectl label namespace "$namespace" pod-security.kubernetes.io/enforce=restricted
