@@ -45,7 +45,7 @@ class InstructionsTest {
 
     @TestFactory
     Stream<DynamicTest> cases() {
-        return Stream.of("integer", "bits", "float", "convert", "compare", "memory", "control", "sync")
+        return Stream.of("integer", "bits", "float", "convert", "compare", "memory", "control", "sync", "matrix")
                 .flatMap(
                         file -> Resources.text("/instructions/" + file + ".txt").lines())
                 .filter(line -> !line.isBlank() && !line.startsWith("#"))

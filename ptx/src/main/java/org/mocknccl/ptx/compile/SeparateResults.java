@@ -17,7 +17,7 @@ final class SeparateResults {
                 List<Operand> operands = new ArrayList<>(instruction.operands());
                 Operand destination = operands.set(0, new Operand.Name("_"));
                 result.add(instruction.withOperands(operands));
-                result.add(Instruction.of(instruction.position(), Flow.RESUME, destination));
+                result.add(Instruction.of(instruction.position(), Flow.resumptionOf(instruction), destination));
             } else {
                 result.add(instruction);
             }

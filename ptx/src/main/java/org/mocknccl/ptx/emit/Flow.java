@@ -11,6 +11,9 @@ public final class Flow {
     /** Takes the results of the barrier or warp operation before it. */
     public static final String RESUME = "(resume)";
 
+    /** The same after a matrix instruction. */
+    public static final String RESUME_MATRIX = "(resume matrix)";
+
     /** May end the thread's turn. Its operand is how much of a turn it uses up. */
     public static final String YIELD = "(yield)";
 
@@ -20,8 +23,17 @@ public final class Flow {
     public static boolean suspends(Instruction instruction) {
         return switch (instruction.opcode()) {
             case "call", "bar", "barrier", "shfl", "vote", "match", "redux", "elect", "activemask" -> true;
-            default -> false;
+            default -> isMatrix(instruction);
         };
+    }
+
+    /** The opcode that takes the results of this instruction, which suspends. */
+    public static String resumptionOf(Instruction instruction) {
+        return isMatrix(instruction) ? RESUME_MATRIX : RESUME;
+    }
+
+    private static boolean isMatrix(Instruction instruction) {
+        return instruction.is("ldmatrix") || instruction.is("mma");
     }
 
     public static boolean fallsThrough(Instruction instruction) {

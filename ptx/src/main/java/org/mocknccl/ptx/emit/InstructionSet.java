@@ -111,6 +111,10 @@ public final class InstructionSet {
             case "activemask" -> SyncInstructions.activemask(e);
             case Flow.RESUME -> SyncInstructions.resume(e);
 
+            case "ldmatrix" -> MatrixInstructions.ldmatrix(e);
+            case "mma" -> MatrixInstructions.mma(e);
+            case Flow.RESUME_MATRIX -> MatrixInstructions.resume(e);
+
             default -> throw Emitter.unsupported("the instruction " + opcode + " is unsupported");
         }
     }

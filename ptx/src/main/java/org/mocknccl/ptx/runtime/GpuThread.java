@@ -2,6 +2,7 @@ package org.mocknccl.ptx.runtime;
 
 import java.util.ArrayDeque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.mocknccl.ptx.contract.Dim3;
 import org.mocknccl.ptx.contract.PtxException;
 import org.mocknccl.ptx.contract.PtxException.Kind;
@@ -62,6 +63,8 @@ public final class GpuThread {
     int c;
     int members;
     int site;
+
+    private int @Nullable [] fragments;
 
     private final ArrayDeque<Caller> callers = new ArrayDeque<>(0);
 
@@ -169,6 +172,14 @@ public final class GpuThread {
         site = position;
         state = State.WAITING;
         warp().arrive(this);
+    }
+
+    /** Its share of the operands of a matrix instruction. */
+    public int[] fragments() {
+        if (fragments == null) {
+            fragments = new int[Matrices.FRAGMENT_WORDS];
+        }
+        return fragments;
     }
 
     public long variable(int index) {

@@ -102,6 +102,9 @@ final class Warp {
         switch (thread.operation) {
             case SYNC -> {}
             case SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BFLY, SHUFFLE_IDX -> shuffle(thread, group);
+            case LOAD_MATRICES -> Matrices.load(thread, wholeWarp(thread, group), false);
+            case LOAD_TRANSPOSED -> Matrices.load(thread, wholeWarp(thread, group), true);
+            case MULTIPLY_F16, MULTIPLY_BF16, MULTIPLY_TF32 -> Matrices.multiply(thread, wholeWarp(thread, group));
             case ELECT -> {
                 thread.result = first(group).lane();
                 thread.resultPredicate = thread.result == thread.lane() ? 1 : 0;
@@ -117,6 +120,13 @@ final class Warp {
             }
             default -> thread.result = reduce(thread.operation, group);
         }
+    }
+
+    private GpuThread[] wholeWarp(GpuThread thread, int group) {
+        if (Integer.bitCount(group) != LANES) {
+            throw thread.failure(Kind.TRAP, thread.site, "it needs all " + LANES + " lanes of the warp");
+        }
+        return lanes;
     }
 
     private void shuffle(GpuThread thread, int group) {
