@@ -2,6 +2,7 @@
  * Notes the device code that a program registers. That happens in static constructors, under the loader's lock and
  * tens of thousands of times, so it must not start the JVM or look inside anything. Nothing here is ever freed or
  * moved, so readers need no lock. If memory runs out, a symbol is left unknown and using it fails.
+ * org.mocknccl.bridge.core.NativeRegistrations reads these structs.
  */
 #include "core.h"
 
@@ -14,6 +15,7 @@ enum { SYMBOLS_PER_CHUNK = 512 };
 struct fatbin {
     /* NULL once it is unregistered: its library may be gone, and the names with it. */
     const void *_Atomic wrapper;
+    struct fatbin *older;
 };
 
 struct device_symbol {
@@ -30,6 +32,7 @@ struct chunk {
     struct device_symbol symbols[SYMBOLS_PER_CHUNK];
 };
 
+static struct fatbin *_Atomic newest_fatbin;
 static struct chunk *_Atomic newest;
 static pthread_mutex_t append_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -62,10 +65,17 @@ VISIBLE const struct device_symbol *mocknccl_find_device_symbol(const void *host
     return NULL;
 }
 
+VISIBLE const struct fatbin *mocknccl_newest_fatbin(void) {
+    return newest_fatbin;
+}
+
 void **mocknccl___cudaRegisterFatBinary(void *wrapper) {
     struct fatbin *fatbin = malloc(sizeof *fatbin);
     if (fatbin) {
         fatbin->wrapper = wrapper;
+        fatbin->older = newest_fatbin;
+        while (!atomic_compare_exchange_weak(&newest_fatbin, &fatbin->older, fatbin)) {
+        }
     }
     return (void **)fatbin;
 }

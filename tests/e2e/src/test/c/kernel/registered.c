@@ -34,6 +34,16 @@ static void expect_launch(cudaError_t error, int stored) {
     CHECK_EQUAL(*out, stored);
 }
 
+static void expect_capability(int major, int minor) {
+    struct cudaDeviceProp properties;
+    int attribute;
+    OK(cudaGetDeviceProperties(&properties, 0));
+    OK(cudaDeviceGetAttribute(&attribute, cudaDevAttrComputeCapabilityMajor, 0));
+    CHECK_EQUAL(properties.major, major);
+    CHECK_EQUAL(properties.minor, minor);
+    CHECK_EQUAL(attribute, major);
+}
+
 static void replaced_library(void) {
     add_entry(&fatbin, ENTRY_PTX, 80, PTX_FOR(80) KERNEL("store", STORE_VALUE));
     void **handle = register_fatbin();
@@ -63,7 +73,39 @@ static void damaged(void) {
     add_entry(&fatbin, ENTRY_PTX, 80, PTX_FOR(80) KERNEL("store", STORE_VALUE));
     fatbin.entries[0].payload_bytes = UINT64_C(1) << 40;
     register_fatbin();
+    expect_capability(9, 0);
     expect_launch(cudaErrorInvalidKernelImage, 0);
 }
 
-RUN_CASES(CASE(replaced_library), CASE(unsupported_instruction), CASE(no_ptx), CASE(damaged))
+static void other_ptx_that_is_whole(void) {
+    add_entry(&fatbin, ENTRY_MACHINE_CODE, 90, "\177ELF");
+    add_entry(&fatbin, ENTRY_PTX, 120, PTX_FOR(120) KERNEL("store", STORE_VALUE) ".entry probe() { ret; }");
+    register_fatbin();
+    expect_capability(9, 0);
+    expect_launch(cudaSuccess, 7);
+}
+
+static void other_ptx_with_an_empty_kernel(void) {
+    expect_capability(9, 0);
+    add_entry(&fatbin, ENTRY_PTX, 120, PTX_FOR(120) KERNEL("store", STORE_VALUE) KERNEL("only_on_hopper", ""));
+    register_fatbin();
+    expect_capability(12, 0);
+    expect_launch(cudaSuccess, 7);
+}
+
+static void empty_in_place_of_machine_code(void) {
+    add_entry(&fatbin, ENTRY_MACHINE_CODE, 90, "\177ELF");
+    add_entry(&fatbin, ENTRY_PTX, 75, PTX_FOR(75) KERNEL("store", ""));
+    register_fatbin();
+    expect_launch(cudaErrorNoKernelImageForDevice, 0);
+}
+
+static void empty_on_a_gpu_too(void) {
+    add_entry(&fatbin, ENTRY_PTX, 75, PTX_FOR(75) KERNEL("store", ""));
+    register_fatbin();
+    expect_capability(9, 0);
+    expect_launch(cudaSuccess, 0);
+}
+
+RUN_CASES(CASE(other_ptx_that_is_whole), CASE(other_ptx_with_an_empty_kernel), CASE(empty_in_place_of_machine_code),
+          CASE(empty_on_a_gpu_too), CASE(replaced_library), CASE(unsupported_instruction), CASE(no_ptx), CASE(damaged))

@@ -21,13 +21,15 @@ public final class DeviceModule {
     private record Instance(int resets, ModuleInstance code, List<Allocation> variables) {}
 
     private final PtxModule ptx;
+    private final boolean replacesOtherCode;
     private final Cuda cuda;
     private final Consumer<String> printer;
     private final Map<String, KernelFunction> functions = new HashMap<>();
     private final Map<Device, Instance> instances = new HashMap<>();
     private boolean unloaded;
 
-    DeviceModule(PtxModule ptx, Cuda cuda, Consumer<String> printer) {
+    DeviceModule(PtxModule ptx, boolean replacesOtherCode, Cuda cuda, Consumer<String> printer) {
+        this.replacesOtherCode = replacesOtherCode;
         this.ptx = ptx;
         this.cuda = cuda;
         this.printer = printer;
@@ -36,6 +38,15 @@ public final class DeviceModule {
     /** Ten times the compute capability that its PTX was written for. */
     public int architecture() {
         return ptx.architecture();
+    }
+
+    /** Whether the profile's GPU would run something other than this PTX. */
+    boolean replacesOtherCode() {
+        return replacesOtherCode;
+    }
+
+    boolean hasEmptyKernel() {
+        return Failures.translating(ptx::hasEmptyKernel);
     }
 
     public synchronized @Nullable KernelFunction function(String name) {

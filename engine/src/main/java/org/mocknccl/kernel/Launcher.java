@@ -20,6 +20,7 @@ public final class Launcher {
     private static final long IDLE_EXIT_S = 5;
 
     private final Cuda cuda;
+    private final Capability capability;
 
     /** Only stream threads hand out tasks. With every core busy a task is refused, and its stream does the work. */
     private final Executor helpers = new ThreadPoolExecutor(
@@ -31,7 +32,8 @@ public final class Launcher {
             Threads.factory("kernel"),
             new ThreadPoolExecutor.DiscardPolicy());
 
-    public Launcher(Cuda cuda) {
+    public Launcher(Cuda cuda, Capability capability) {
+        this.capability = capability;
         this.cuda = cuda;
     }
 
@@ -48,6 +50,7 @@ public final class Launcher {
             Stream stream) {
         Device device = stream.device();
         device.checkHealthy();
+        capability.checkLaunch(function);
         Launch launch = new Launch(grid, block, (int) dynamicSharedBytes, parameters);
         try {
             function.kernel.compile();

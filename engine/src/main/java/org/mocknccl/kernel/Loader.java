@@ -10,7 +10,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.mocknccl.device.Cuda;
 import org.mocknccl.ptx.Fatbin;
 import org.mocknccl.ptx.PtxModule;
@@ -34,33 +33,33 @@ public final class Loader {
     }
 
     DeviceModule loadFatbin(long address) {
-        return load(() -> Fatbin.at(address).load(architecture()));
+        return Failures.translating(() -> load(Fatbin.at(address)));
     }
 
     /** Loads a fatbin, or PTX that ends with a NUL. */
     public DeviceModule loadImage(long address) {
         MemorySegment readable = Failures.translating(() -> ReadableMemory.from(address));
-        return magicOf(readable) == WRAPPER_MAGIC ? loadFatbin(address) : load(() -> read(readable));
+        return magicOf(readable) == WRAPPER_MAGIC ? loadFatbin(address) : Failures.translating(() -> load(readable));
     }
 
     public DeviceModule loadFile(String path) {
         try (FileChannel file = FileChannel.open(Path.of(path));
                 Arena arena = Arena.ofConfined()) {
             MemorySegment image = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size(), arena);
-            return load(() -> read(image));
+            return Failures.translating(() -> load(image));
         } catch (IOException | InvalidPathException e) {
             throw new CudaException(CudaError.FILE_NOT_FOUND, "cannot read " + path + ": " + e);
         }
     }
 
-    private PtxModule read(MemorySegment image) {
+    private DeviceModule load(MemorySegment image) {
         return switch (magicOf(image)) {
-            case FATBIN_MAGIC -> Fatbin.of(image).load(architecture());
+            case FATBIN_MAGIC -> load(Fatbin.of(image));
             case ELF_MAGIC ->
                 throw new CudaException(
                         CudaError.NO_KERNEL_IMAGE_FOR_DEVICE,
                         "the module is a cubin, which only a GPU can run; load its PTX instead");
-            default -> PtxModule.of(beforeNul(image));
+            default -> new DeviceModule(PtxModule.of(beforeNul(image)), false, cuda, printer);
         };
     }
 
@@ -76,11 +75,8 @@ public final class Loader {
         return text.asSlice(0, bytes);
     }
 
-    private int architecture() {
-        return cuda.devices().current().architecture();
-    }
-
-    private DeviceModule load(Supplier<PtxModule> reader) {
-        return new DeviceModule(Failures.translating(reader), cuda, printer);
+    private DeviceModule load(Fatbin fatbin) {
+        int architecture = cuda.devices().current().architecture();
+        return new DeviceModule(fatbin.load(architecture), fatbin.ptxReplacesOtherCode(architecture), cuda, printer);
     }
 }

@@ -60,22 +60,25 @@ public final class RegisteredCode {
     }
 
     private DeviceModule moduleOf(Symbol symbol) {
-        DeviceModule module = modules.get(symbol.binary());
-        return module != null ? module : load(symbol);
-    }
-
-    private synchronized DeviceModule load(Symbol symbol) {
-        for (long binary : List.copyOf(modules.keySet())) {
-            if (!isRegistered(binary)) {
-                requireNonNull(modules.remove(binary)).unload();
-            }
-        }
         try {
-            return modules.computeIfAbsent(
-                    symbol.binary(), binary -> loader.loadFatbin(registrations.fatbinAddress(binary)));
+            return module(symbol.binary());
         } catch (CudaException e) {
             throw new CudaException(e.error(), describe(symbol) + ": " + e.text());
         }
+    }
+
+    DeviceModule module(long binary) {
+        DeviceModule module = modules.get(binary);
+        return module != null ? module : load(binary);
+    }
+
+    private synchronized DeviceModule load(long binary) {
+        for (long other : List.copyOf(modules.keySet())) {
+            if (!isRegistered(other)) {
+                requireNonNull(modules.remove(other)).unload();
+            }
+        }
+        return modules.computeIfAbsent(binary, _ -> loader.loadFatbin(registrations.fatbinAddress(binary)));
     }
 
     private boolean isRegistered(long binary) {

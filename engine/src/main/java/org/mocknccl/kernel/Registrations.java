@@ -11,6 +11,12 @@ public interface Registrations {
     @Nullable
     Symbol find(long hostAddress);
 
+    /** The binary that was registered last, or 0. */
+    long newestBinary();
+
+    /** The one that was registered before this one, or 0. */
+    long binaryBefore(long binary);
+
     /** Where the binary's fatbin lies; 0 once it has been unregistered. */
     long fatbinAddress(long binary);
 }

@@ -45,6 +45,20 @@ public final class Fatbin {
         return bestPtx(deviceArchitecture).architecture();
     }
 
+    /** Whether such a GPU would not run the best PTX: it is too new, or there is machine code of another architecture. */
+    public boolean ptxReplacesOtherCode(int deviceArchitecture) {
+        int ptx = bestPtxArchitecture(deviceArchitecture);
+        return ptx > deviceArchitecture
+                || machineCodeArchitectures().stream()
+                        .anyMatch(code ->
+                                code > ptx && code <= deviceArchitecture && code / 10 == deviceArchitecture / 10);
+    }
+
+    /** The length of the best PTX, as its header claims. */
+    public long ptxBytes(int deviceArchitecture) {
+        return bestPtx(deviceArchitecture).rawBytes();
+    }
+
     /** Unpacks and indexes the best PTX. The module does not refer to this fatbin's memory. */
     public PtxModule load(int deviceArchitecture) {
         Entry entry = bestPtx(deviceArchitecture);

@@ -38,6 +38,7 @@ public final class Kernel {
     private final Signature signature;
     private final List<Parameter> parameters = new ArrayList<>();
     private final int parameterBytes;
+    private final boolean empty;
     private @Nullable Needs needs;
     private @Nullable Program program;
 
@@ -50,6 +51,7 @@ public final class Kernel {
                     new Parameter(layout.add(parameter), (int) parameter.sizeBytes(), parameter.alignmentBytes()));
         }
         parameterBytes = layout.sizeBytes();
+        empty = module.index.isEmptyAt(module.index.positionOf(name));
     }
 
     public String name() {
@@ -62,6 +64,11 @@ public final class Kernel {
 
     public int parameterBytes() {
         return parameterBytes;
+    }
+
+    /** Whether it takes parameters and does nothing, as when its body was left out for this architecture. */
+    public boolean isEmpty() {
+        return empty;
     }
 
     /** The most threads that a block may have, given the kernel's launch bounds. */

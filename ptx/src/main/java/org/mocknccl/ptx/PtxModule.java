@@ -60,6 +60,11 @@ public final class PtxModule implements AutoCloseable {
         return index.kernelNames();
     }
 
+    /** See {@link Kernel#isEmpty}. */
+    public boolean hasEmptyKernel() {
+        return kernelNames().stream().anyMatch(name -> index.isEmptyAt(index.positionOf(name)));
+    }
+
     /** Finds a kernel by its mangled name, without parsing its body. */
     public synchronized Optional<Kernel> kernel(String name) {
         if (!kernels.containsKey(name) && kernelNames().contains(name)) {

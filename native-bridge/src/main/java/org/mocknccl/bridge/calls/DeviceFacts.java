@@ -26,12 +26,13 @@ final class DeviceFacts {
     static List<Fact> of(Device device) {
         Hardware hardware = device.hardware();
         int capability = device.architecture();
+        int reported = Kernels.get().capability().architecture();
         Multiprocessor multiprocessor = device.multiprocessor();
         int l2Mib = capability < 80 ? 6 : capability < 89 ? 40 : capability == 90 ? 50 : 96;
         long bus = device.pciBusId();
         return List.of(
-                new Fact("major", Abi.cudaDevAttrComputeCapabilityMajor(), hardware.computeMajor()),
-                new Fact("minor", Abi.cudaDevAttrComputeCapabilityMinor(), hardware.computeMinor()),
+                new Fact("major", Abi.cudaDevAttrComputeCapabilityMajor(), reported / 10),
+                new Fact("minor", Abi.cudaDevAttrComputeCapabilityMinor(), reported % 10),
                 new Fact("multiProcessorCount", Abi.cudaDevAttrMultiProcessorCount(), hardware.multiprocessors()),
                 new Fact("clockRate", Abi.cudaDevAttrClockRate(), hardware.smClockKhz()),
                 new Fact("memoryClockRate", Abi.cudaDevAttrMemoryClockRate(), hardware.memoryClockKhz()),

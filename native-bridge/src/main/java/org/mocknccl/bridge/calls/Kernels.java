@@ -2,20 +2,27 @@ package org.mocknccl.bridge.calls;
 
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.bridge.core.NativeRegistrations;
+import org.mocknccl.kernel.Capability;
 import org.mocknccl.kernel.KernelFunction;
 import org.mocknccl.kernel.Launcher;
 import org.mocknccl.kernel.Loader;
 import org.mocknccl.kernel.RegisteredCode;
 
 /** The parts that run device code. They are made at the first call that needs one. */
-record Kernels(Loader loader, RegisteredCode registered, Launcher launcher) {
+record Kernels(Loader loader, RegisteredCode registered, Capability capability, Launcher launcher) {
     private static @Nullable Kernels started;
 
     static synchronized Kernels get() {
         if (started == null) {
             var loader = new Loader(Calls.cuda(), Calls.host()::writeStdout);
-            started = new Kernels(
-                    loader, new RegisteredCode(new NativeRegistrations(), loader), new Launcher(Calls.cuda()));
+            var registrations = new NativeRegistrations();
+            var registered = new RegisteredCode(registrations, loader);
+            var capability = new Capability(
+                    registrations,
+                    registered,
+                    Calls.cuda().devices().current().architecture(),
+                    text -> Calls.explain("CUDA", text));
+            started = new Kernels(loader, registered, capability, new Launcher(Calls.cuda(), capability));
         }
         return started;
     }

@@ -20,6 +20,29 @@ import org.mocknccl.time.ProgramClock;
 final class Training {
     private static final int COUNT = 1024;
 
+    private static final String KERNEL = """
+            .version 8.0
+            .target sm_80
+            .address_size 64
+            .visible .entry count(.param .u64 values) {
+                .reg .pred %p<1>;
+                .reg .b32 %r<1>;
+                .reg .f32 %f<1>;
+                .reg .b64 %rd<2>;
+                mov.u32 %r0, %tid.x;
+                setp.ge.u32 %p0, %r0, 16;
+                @%p0 bra done;
+                ld.param.u64 %rd0, [values];
+                cvta.to.global.u64 %rd0, %rd0;
+                mul.wide.u32 %rd1, %r0, 4;
+                add.s64 %rd0, %rd0, %rd1;
+                cvt.rn.f32.u32 %f0, %r0;
+                st.global.f32 [%rd0], %f0;
+            done:
+                ret;
+            }
+            """;
+
     private Training() {}
 
     static void run(Host host, ProgramClock clock) {
@@ -42,6 +65,7 @@ final class Training {
             MemoryCalls.cudaMalloc(out, 4L * COUNT);
             long buffer = AddressSpace.getLong(out);
             CopyCalls.cudaMemset(buffer, 0, 4L * COUNT, 0);
+            runKernel(arena, buffer, out);
             OperationCalls.ncclAllReduce(buffer, buffer, COUNT, Abi.ncclFloat32(), 0, comm, stream);
             EventCalls.cudaEventRecord(event, stream);
             StreamCalls.cudaStreamQuery(stream);
@@ -51,6 +75,15 @@ final class Training {
             CommCalls.ncclCommDestroy(comm);
             other.join();
         }
+    }
+
+    private static void runKernel(Arena arena, long buffer, long out) {
+        ModuleCalls.cuModuleLoadData(out, arena.allocateFrom(KERNEL).address());
+        ModuleCalls.cuModuleGetFunction(
+                out, AddressSpace.getLong(out), arena.allocateFrom("count").address());
+        long arguments = arena.allocateFrom(ValueLayout.ADDRESS, arena.allocateFrom(ValueLayout.JAVA_LONG, buffer))
+                .address();
+        ModuleCalls.cuLaunchKernel(AddressSpace.getLong(out), 2, 1, 1, 32, 1, 1, 0, 0, arguments, 0);
     }
 
     /** A second engine stands for another process, so that the two meet over TCP. */

@@ -6,10 +6,12 @@ import org.mocknccl.kernel.Registrations;
 
 /** The Java side of {@code core/fatbins.c}, whose structs consist of 64-bit words. */
 public final class NativeRegistrations implements Registrations {
+    private static final int FATBIN_OLDER = 8;
     private static final int SYMBOL_NAME = 8;
     private static final int SYMBOL_FATBIN = 16;
     private static final int SYMBOL_VARIABLE_BYTES = 24;
 
+    private final MemorySegment newestFatbin = Core.function("mocknccl_newest_fatbin");
     private final MemorySegment findSymbol = Core.function("mocknccl_find_device_symbol");
 
     @Override
@@ -21,6 +23,16 @@ public final class NativeRegistrations implements Registrations {
                         Core.longAt(symbol + SYMBOL_FATBIN),
                         Core.stringAt(Core.longAt(symbol + SYMBOL_NAME)),
                         Core.longAt(symbol + SYMBOL_VARIABLE_BYTES) != 0);
+    }
+
+    @Override
+    public long newestBinary() {
+        return Core.call(newestFatbin);
+    }
+
+    @Override
+    public long binaryBefore(long binary) {
+        return Core.longAt(binary + FATBIN_OLDER);
     }
 
     @Override

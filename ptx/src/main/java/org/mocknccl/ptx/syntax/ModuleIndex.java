@@ -62,6 +62,22 @@ public final class ModuleIndex {
         return Declarations.signature(new Lexer(source, position));
     }
 
+    /** Whether the function takes parameters, and yet returns at once. This reads no further than that. */
+    public boolean isEmptyAt(int position) {
+        Lexer in = new Lexer(source, position);
+        if (Declarations.signature(in).parameters().isEmpty() || !in.accept("{")) {
+            return false;
+        }
+        while (in.atDotWord()) {
+            if (in.at(".loc")) {
+                in.skipLine();
+            } else {
+                in.skipStatement();
+            }
+        }
+        return in.at("ret") || in.at("exit") || in.at("}");
+    }
+
     public Function functionAt(int position) {
         return new FunctionParser(new Lexer(source, position), this).parse();
     }

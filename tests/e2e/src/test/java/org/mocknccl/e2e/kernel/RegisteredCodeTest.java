@@ -2,8 +2,10 @@ package org.mocknccl.e2e.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Dist;
 import org.mocknccl.e2e.harness.Programs;
@@ -25,10 +27,26 @@ class RegisteredCodeTest {
     @CsvSource({
         "replaced_library, is not a __global__ function, of this program",
         "unsupported_instruction, wgmma.fence, -c 0",
+        "empty_in_place_of_machine_code, kernel store is empty in its PTX for 7.5, code=compute_90",
         "no_ptx, kernel store: the binary has no PTX, code=compute_90",
         "damaged, kernel store: damaged fatbin, runs past the end"
     })
     void aLaunchThatCannotRunFailsAndSaysWhy(String testCase, String cause, String detail) {
         assertThat(command(testCase).run().assertSuccess().stderr()).contains("cudaLaunchKernel", cause, detail);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"other_ptx_that_is_whole", "empty_on_a_gpu_too"})
+    void theProfilesCapabilityStandsWhereItIsSafe(String testCase) {
+        assertThat(command(testCase).run().assertSuccess().stderr()).isEmpty();
+    }
+
+    @Test
+    void theCapabilityFollowsPtxThatLeavesKernelsOut() {
+        assertThat(command("other_ptx_with_an_empty_kernel")
+                        .run()
+                        .assertSuccess()
+                        .stderr())
+                .contains("reporting compute capability 12.0 in place of 9.0");
     }
 }
