@@ -2,6 +2,7 @@
 # make demo     runs two ranks on two pretended nodes
 # make test     runs every test; MVNFLAGS='-pl engine -am' passes options to Maven
 # make bench    prints each benchmark beside its baseline; ONLY=kernel selects one
+# make test-pytorch  runs PyTorch on the mock; PYTHON names an interpreter that has a CUDA build of it
 # make lint     checks format and style; make format repairs what it can
 # make dist     packs a tarball; make install PREFIX=DIR installs the same tree
 # make image    builds the container image; make kind-e2e tests it and the chart on a Kind cluster
@@ -17,7 +18,7 @@ MVN = mvn -B $(MVNFLAGS)
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all demo test lint format java-home clean
+.PHONY: all demo test test-pytorch lint format java-home clean
 $(V).SILENT:
 
 all:
@@ -75,6 +76,9 @@ demo: all
 
 test: all
 	$(MVN) --no-transfer-progress test
+
+test-pytorch: all
+	$(MVN) --no-transfer-progress -pl tests/e2e test -Dtest=PyTorchIT
 
 SOURCES = $(shell find . \( -name .git -o -name target -o -name generated -o -path ./$(BUILD) \) -prune -o -type f -print)
 C_SOURCES = $(filter %.c %.h %.cpp %.cu %.cuh,$(SOURCES))
