@@ -1,7 +1,7 @@
 # The benchmarks run with the JVM options of a rank, so that their figures hold for the product.
 
 .PHONY: bench
-bench:
+bench: all
 	$(call need,mvn,maven)
 	mvn -B -q -Dmaven.test.skip -pl benchmarks -am package
 	PATH="$$PATH:/usr/local/cuda/bin" "$(JDK)/bin/java" -XX:VMOptionsFile=native-bridge/src/main/jvm/jvm.options \
