@@ -195,6 +195,12 @@ static void streams_of_a_group_are_joined(void) {
 
 static void send_and_recv(void) {
     init_all(r, 2);
+    /* Only the first send has to wait for its receive. */
+    OK(ncclSend(r[0].buffer, 1, ncclInt32, 1, r[0].comm, r[0].stream));
+    CHECK_EQUAL(cudaStreamQuery(r[0].stream), cudaErrorNotReady);
+    OK(ncclRecv(r[1].buffer, 1, ncclInt32, 0, r[1].comm, r[1].stream));
+    synchronize_all(r, 2);
+
     int *from = r[0].buffer;
     int *to = r[1].buffer;
     from[0] = 1, from[1] = 2, from[2] = 3;
@@ -246,6 +252,21 @@ static void a_null_buffer_fails_the_wait(void) {
     FAILS(ncclCommDestroy(r[1].comm), ncclRemoteError, "bad sendbuff");
     OK(ncclCommAbort(r[1].comm));
     OK(cudaStreamSynchronize(r[1].stream));
+}
+
+static void expect_refused(void *recvbuff, const char *words) {
+    init_all(r, 1);
+    OK(ncclAllGather(r[0].buffer, recvbuff, 4, ncclInt8, r[0].comm, r[0].stream));
+    CHECK_EQUAL(cudaStreamSynchronize(r[0].stream), cudaErrorIllegalAddress);
+    FAILS(state_of(r[0].comm), ncclUnhandledCudaError, words);
+}
+
+static void buffers_that_cannot_be_written(void) {
+    char *block;
+    OK(cudaMalloc((void **)&block, 1 << 20));
+    expect_refused(block + (3 << 20), "overrun the allocation of 1048576 bytes");
+    OK(cudaFree(block));
+    expect_refused(block, "has been freed");
 }
 
 static void check_pointers(void) {
@@ -321,5 +342,5 @@ static void graph_replay(void) {
 
 RUN_CASES(CASE(arguments), CASE(handles), CASE(arithmetic), CASE(fp8_before_hopper), CASE(pre_mul_sum),
           CASE(count_zero_and_one_rank), CASE(groups), CASE(streams_of_a_group_are_joined), CASE(send_and_recv),
-          CASE(unused_buffers_may_be_null), CASE(a_null_buffer_fails_the_wait), CASE(check_pointers), CASE(simulate),
-          CASE(registration), CASE(graph_replay))
+          CASE(unused_buffers_may_be_null), CASE(a_null_buffer_fails_the_wait), CASE(buffers_that_cannot_be_written),
+          CASE(check_pointers), CASE(simulate), CASE(registration), CASE(graph_replay))

@@ -69,10 +69,12 @@ static void receive_with_no_send(void) {
 
 static void send_with_no_receive(void) {
     begin();
-    if (self.rank == 0) {
-        send_to_peer(4);
-    } else if (!wrong) {
-        receive_from_peer(4);
+    for (int round = 0; round < 2; round++) {
+        if (self.rank == 0) {
+            send_to_peer(4);
+        } else if (!wrong || round == 0) {
+            receive_from_peer(4);
+        }
     }
     all_reduce(self.buffer, 1, self.comm);
     end();

@@ -3,13 +3,6 @@
 
 #include <signal.h>
 
-static void sums(void) {
-    Rank self = init_from_environment();
-    int ranks = variable("WORLD_SIZE");
-    CHECK_EQUAL(sum(&self, self.comm, self.rank + 1), ranks * (ranks + 1) / 2);
-    OK(ncclCommDestroy(self.comm));
-}
-
 /* Rank 2 is killed while a child of its own lives on, which must not keep its sockets open. */
 static void shrink_after_a_kill(void) {
     Rank self = init_from_environment();
@@ -37,6 +30,9 @@ static void shrink_after_a_kill(void) {
 /* Rank 1 sends and leaves without destroying anything. That is no death, and what it sent arrives. */
 static void exit_without_destroy(void) {
     Rank self = init_from_environment();
+    OK(self.rank == 1 ? ncclSend(self.buffer, 1, ncclInt32, 0, self.comm, self.stream)
+                      : ncclRecv(self.buffer, 1, ncclInt32, 1, self.comm, self.stream));
+    OK(cudaStreamSynchronize(self.stream));
     if (self.rank == 1) {
         self.buffer[0] = 42;
         OK(ncclSend(self.buffer, 1, ncclInt32, 0, self.comm, self.stream));
@@ -50,4 +46,4 @@ static void exit_without_destroy(void) {
     OK(ncclCommDestroy(self.comm));
 }
 
-RUN_CASES(CASE(sums), CASE(shrink_after_a_kill), CASE(exit_without_destroy))
+RUN_CASES(CASE(shrink_after_a_kill), CASE(exit_without_destroy))

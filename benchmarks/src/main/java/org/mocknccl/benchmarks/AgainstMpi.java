@@ -1,12 +1,13 @@
 package org.mocknccl.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
 
 /** The real time of a float AllReduce with the model's time set to nothing, against Open MPI's. */
 final class AgainstMpi implements Benchmark {
@@ -27,7 +28,9 @@ final class AgainstMpi implements Benchmark {
             Files.write(source, in.readAllBytes());
         }
         Path program = workDirectory.resolve("mpi_all_reduce");
-        var _ = Job.of(workDirectory, List.of("mpicc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", program.toString(), source.toString()));
+        var _ = Job.of(
+                workDirectory,
+                List.of("mpicc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", program.toString(), source.toString()));
         var rows = new ArrayList<Row>();
         for (boolean tcp : new boolean[] {false, true}) {
             for (int processes : new int[] {2, 4}) {
@@ -42,16 +45,34 @@ final class AgainstMpi implements Benchmark {
 
     /** Both sides warm up with as many calls as they time, and take turns. Our first row only fills the buffers. */
     private static Row compare(Path workDirectory, Path program, Case each) throws IOException, InterruptedException {
-        String ours = "-n %d %s--transport %s -- mock-coll-perf -b %d -e %d -i 4 -w %d -n %6$d".formatted(each.processes(), NO_MODEL, each.tcp() ? "tcp" : "auto", each.bytes() - 4, each.bytes(), each.calls());
-        String theirs = "mpirun --allow-run-as-root --oversubscribe -np %d --mca pml ob1 --mca btl self,%s --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo %s %d %d"
-                .formatted(each.processes(), each.tcp() ? "tcp" : "vader", program, each.bytes(), each.calls());
+        String ours = "-n %d %s--transport %s -- mock-coll-perf -b %d -e %d -i 4 -w %d -n %6$d"
+                .formatted(
+                        each.processes(),
+                        NO_MODEL,
+                        each.tcp() ? "tcp" : "auto",
+                        each.bytes() - 4,
+                        each.bytes(),
+                        each.calls());
+        String theirs =
+                "mpirun --allow-run-as-root --oversubscribe -np %d --mca pml ob1 --mca btl self,%s --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo %s %d %d"
+                        .formatted(each.processes(), each.tcp() ? "tcp" : "vader", program, each.bytes(), each.calls());
         double oursUs = Double.POSITIVE_INFINITY;
         double theirsUs = Double.POSITIVE_INFINITY;
         for (int round = 0; round < ROUNDS; round++) {
-            oursUs = Math.min(oursUs, Job.run(workDirectory, ours).timings().getLast().timeUs());
-            theirsUs = Math.min(theirsUs, Double.parseDouble(Job.of(workDirectory, List.of(theirs.split(" "))).stdout().strip()));
+            oursUs = Math.min(
+                    oursUs, Job.run(workDirectory, ours).timings().getLast().timeUs());
+            theirsUs = Math.min(
+                    theirsUs,
+                    Double.parseDouble(Job.of(workDirectory, List.of(theirs.split(" ")))
+                            .stdout()
+                            .strip()));
         }
         String size = each.bytes() < 1 << 20 ? each.bytes() + " B" : (each.bytes() >> 20) + " MiB";
-        return new Row(size + ", " + each.processes() + " processes, " + (each.tcp() ? "TCP" : "shared memory"), "us", oursUs, theirsUs, each.limit());
+        return new Row(
+                size + ", " + each.processes() + " processes, " + (each.tcp() ? "TCP" : "shared memory"),
+                "us",
+                oursUs,
+                theirsUs,
+                each.limit());
     }
 }

@@ -16,15 +16,23 @@ record Job(String stdout, double largestProcessMb) {
 
     /** Takes the words after {@code mocknccl run}, separated by spaces. */
     static Job run(Path workDirectory, String words) throws IOException, InterruptedException {
-        return of(workDirectory, Stream.concat(Stream.of(MOCKNCCL.toString(), "run"), Stream.of(words.split(" "))).toList());
+        return of(
+                workDirectory,
+                Stream.concat(Stream.of(MOCKNCCL.toString(), "run"), Stream.of(words.split(" ")))
+                        .toList());
     }
 
     static Job of(Path workDirectory, List<String> command) throws IOException, InterruptedException {
         Path output = workDirectory.resolve("stdout");
-        Process process = new ProcessBuilder(command).redirectOutput(output.toFile()).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        Process process = new ProcessBuilder(command)
+                .redirectOutput(output.toFile())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
         long largestKib = 0;
         while (!process.waitFor(250, TimeUnit.MILLISECONDS)) {
-            largestKib = Math.max(largestKib, process.descendants().mapToLong(Job::peakKib).max().orElse(0));
+            largestKib = Math.max(
+                    largestKib,
+                    process.descendants().mapToLong(Job::peakKib).max().orElse(0));
         }
         if (process.exitValue() != 0) {
             throw new IOException(command + " ended with status " + process.exitValue());

@@ -18,7 +18,8 @@ final class ModelledTime implements Benchmark {
     @Override
     public List<Row> run(Path workDirectory) throws IOException, InterruptedException {
         Job compensated = Job.run(workDirectory, TWO_NODES + "-- mock-coll-perf all_reduce -b 1K -e 1G -f 2");
-        Job wall = Job.run(workDirectory, TWO_NODES + "--clock wall --data off -- mock-coll-perf all_reduce -b 44M -e 2G -f 2");
+        Job wall = Job.run(
+                workDirectory, TWO_NODES + "--clock wall --data off -- mock-coll-perf all_reduce -b 44M -e 2G -f 2");
         return List.of(
                 worst("Compensated clock, 1 KiB to 1 GiB", compensated, 1.02),
                 worst("Wall clock with data off, 1 ms to the sleep cap", wall, 1.05));

@@ -53,7 +53,7 @@ public record Call(Signature signature, long sendAddress, long recvAddress, Scal
 
         try {
             pins.add("sendbuff", sendAddress, sendShares * signature.bytes());
-            pins.add("recvbuff", recvAddress, recvShares(rank, ranks) * signature.bytes());
+            pins.addWritable("recvbuff", recvAddress, recvShares(rank, ranks) * signature.bytes());
             pins.add(
                     "scalar",
                     scalar.address(),

@@ -21,6 +21,7 @@ public final class Health {
     private volatile Notice.@Nullable Failure failure;
     private volatile @Nullable Fault fault;
     private volatile @Nullable NcclException asyncError;
+    private volatile boolean noticed;
     private volatile boolean stopped;
     private volatile long stoppedRealNs;
 
@@ -33,7 +34,17 @@ public final class Health {
 
     /** What {@code ncclCommGetAsyncError} reports, if anything. */
     public @Nullable NcclException asyncError() {
-        return asyncError;
+        NcclException error = asyncError;
+        if (error != null) {
+            noticed = true;
+        }
+        return error;
+    }
+
+    /** A peer that ends with {@code _exit} when its work is done looks dead, and that must not spoil a clean finish. */
+    public boolean holdsOnlyAnUnnoticedDeath() {
+        Notice.Failure known = failure;
+        return known != null && known.deadRank() >= 0 && !noticed;
     }
 
     public boolean hasFailed() {
@@ -59,16 +70,26 @@ public final class Health {
     }
 
     /** The first failure counts, and is passed on to all. */
-    synchronized void fail(NcclResult result, String cause, int deadRank) {
+    void fail(NcclResult result, String cause, int deadRank) {
+        fail(new Notice.Failure(result, cause, deadRank, ""));
+    }
+
+    /** Processes that share a stderr, as those of one launcher do, explain it once between them. */
+    synchronized void fail(Notice.Failure heard) {
+        NcclResult result = heard.result();
+        String cause = heard.cause();
         if (failure != null || stopped) {
             return;
         }
         // For the peers, one rank's bad buffer or broken system is a remote error.
         NcclResult theirs = result == NcclResult.INVALID_USAGE ? result : NcclResult.REMOTE_ERROR;
-        var notice = new Notice.Failure(theirs, cause, deadRank);
+        String stderr = reporter.stderrIdentity();
+        var notice = new Notice.Failure(theirs, cause, heard.deadRank(), stderr);
         endpoint.tellAll(notice);
         String text = cause + " [" + team.label() + "]";
-        reporter.explain(text);
+        if (!heard.explainedOn().equals(stderr)) {
+            reporter.explain(text);
+        }
         CudaError error =
                 result == NcclResult.UNHANDLED_CUDA_ERROR ? CudaError.ILLEGAL_ADDRESS : CudaError.LAUNCH_FAILURE;
         fault = new Fault(error, text, () -> !stopped, System.nanoTime() + POLL_GRACE_NS);
@@ -89,6 +110,7 @@ public final class Health {
 
     /** What waits on failed work report. */
     Fault fault() {
+        noticed = true;
         return requireNonNull(fault);
     }
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.device.Execution;
+import org.mocknccl.device.Fault;
 import org.mocknccl.device.Sequence;
 import org.mocknccl.device.Work;
 import org.mocknccl.memory.Allocations;
@@ -36,8 +37,10 @@ final class Launch implements Work {
     private final List<Call> collectives = new ArrayList<>();
     private final @Nullable Transfers transfers;
     private final long modelledNs;
+    private final boolean captured;
 
-    Launch(LocalRank rank, List<Call> calls, long modelledNs) {
+    Launch(LocalRank rank, List<Call> calls, long modelledNs, boolean captured) {
+        this.captured = captured;
         this.rank = rank;
         this.calls = calls;
         this.modelledNs = modelledNs;
@@ -65,7 +68,7 @@ final class Launch implements Work {
     @Override
     public void run(Execution execution) {
         Health health = rank.health();
-        if (health.wasStoppedBefore(execution.submittedRealNs())) {
+        if (captured && health.wasStoppedBefore(execution.submittedRealNs())) {
             throw new CudaException(
                     CudaError.LAUNCH_FAILURE,
                     "a graph holds " + calls.getFirst().signature()
@@ -86,6 +89,16 @@ final class Launch implements Work {
     private boolean attempt(Execution execution) {
         Health health = rank.health();
         var wires = new Wires(rank.endpoint, rank.team());
+        Fault inherited = execution.inherited();
+        if (inherited != null) {
+            // A real stream would never get here. Running would hand the peers input that was never written.
+            health.fail(
+                    NcclResult.REMOTE_ERROR,
+                    "rank " + rank.team().rank() + " cannot run "
+                            + calls.getFirst().signature() + ", because earlier work on its stream failed: "
+                            + inherited.cause(),
+                    -1);
+        }
         if (health.hasFailed()) {
             hangIfAsked(execution.watch());
             return false;
@@ -151,7 +164,7 @@ final class Launch implements Work {
         if (transfers == null) {
             return inOrder;
         }
-        List<Task> tasks = transfers.tasks(dataOn);
+        List<Task> tasks = transfers.tasks(dataOn, rank.sentTo);
         tasks.add(inOrder);
         return Task.together(tasks);
     }

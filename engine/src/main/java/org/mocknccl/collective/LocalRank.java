@@ -1,5 +1,6 @@
 package org.mocknccl.collective;
 
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.mocknccl.config.Settings;
@@ -34,6 +35,9 @@ public final class LocalRank implements Endpoint.Owner {
     /** How many have begun. Guarded by {@link #running}. */
     long collectives;
 
+    /** The peers that have had a send. Guarded by {@link #running}. */
+    final BitSet sentTo = new BitSet();
+
     private final Team team;
 
     private final Health health;
@@ -65,6 +69,10 @@ public final class LocalRank implements Endpoint.Owner {
         return team;
     }
 
+    public List<Peer> neighbours() {
+        return endpoint.neighbours();
+    }
+
     public Health health() {
         return health;
     }
@@ -74,8 +82,8 @@ public final class LocalRank implements Endpoint.Owner {
     }
 
     /** Throws if the calls are wrong in a way that shows without asking a peer. */
-    public Work launch(List<Call> calls, long modelledNs) {
-        return new Launch(this, calls, modelledNs);
+    public Work launch(List<Call> calls, long modelledNs, boolean captured) {
+        return new Launch(this, calls, modelledNs, captured);
     }
 
     /** Names the sends that ended without a receive, as small ones may. For a rank whose launches are all over. */
@@ -117,7 +125,7 @@ public final class LocalRank implements Endpoint.Owner {
     @Override
     public void onMessage(int peer, Message message) {
         switch ((Notice) message) {
-            case Notice.Failure(NcclResult result, String cause, int deadRank) -> health.fail(result, cause, deadRank);
+            case Notice.Failure failure -> health.fail(failure);
             case Notice.Probe probe -> stalls.onProbe(peer, probe);
             case Notice.AlsoWaiting _ -> stalls.onAlsoWaiting(peer);
             case Notice.GrowId id -> growIds.hear(id);

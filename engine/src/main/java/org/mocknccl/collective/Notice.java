@@ -20,14 +20,16 @@ public sealed interface Notice extends Message {
      * The communicator has failed. Every rank passes this on once.
      *
      * @param deadRank -1 unless a death is the cause
+     * @param explainedOn the stderr that has the report already
      */
-    record Failure(NcclResult result, String cause, int deadRank) implements Notice {
+    record Failure(NcclResult result, String cause, int deadRank, String explainedOn) implements Notice {
         @Override
         public void write(DataOutput out) throws IOException {
             out.writeByte(FAILURE);
             out.writeByte(result.code());
             out.writeUTF(cause);
             out.writeInt(deadRank);
+            out.writeUTF(explainedOn);
         }
     }
 
@@ -37,8 +39,17 @@ public sealed interface Notice extends Message {
      * @param stall and {@code round} name the search, and {@code firstLane} is that of the wait where it began
      * @param lane with {@code reading} and {@code peerBytes}, the sender's {@link Wait} for the receiver
      * @param path the waits so far, in words
+     * @param proved false once it has passed a rank that has not yet queued the awaited call
      */
-    record Probe(long stall, int round, Lane firstLane, Lane lane, boolean reading, long peerBytes, String path)
+    record Probe(
+            long stall,
+            int round,
+            Lane firstLane,
+            Lane lane,
+            boolean reading,
+            long peerBytes,
+            String path,
+            boolean proved)
             implements Notice {
         @Override
         public void write(DataOutput out) throws IOException {
@@ -50,6 +61,7 @@ public sealed interface Notice extends Message {
             out.writeBoolean(reading);
             out.writeLong(peerBytes);
             out.writeUTF(path);
+            out.writeBoolean(proved);
         }
     }
 
@@ -72,7 +84,7 @@ public sealed interface Notice extends Message {
 
     static Notice read(int tag, DataInput in) throws IOException {
         return switch (tag) {
-            case FAILURE -> new Failure(NcclResult.of(in.readByte()), in.readUTF(), in.readInt());
+            case FAILURE -> new Failure(NcclResult.of(in.readByte()), in.readUTF(), in.readInt(), in.readUTF());
             case PROBE ->
                 new Probe(
                         in.readLong(),
@@ -81,7 +93,8 @@ public sealed interface Notice extends Message {
                         Lane.of(in.readByte()),
                         in.readBoolean(),
                         in.readLong(),
-                        in.readUTF());
+                        in.readUTF(),
+                        in.readBoolean());
             case ALSO_WAITING -> new AlsoWaiting();
             case GROW_ID -> new GrowId(in.readUTF());
             default -> throw new ProtocolException("message " + tag);

@@ -1,5 +1,6 @@
 package org.mocknccl.collective;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.fault.InjectedFault;
 import org.mocknccl.status.NcclException;
@@ -8,6 +9,12 @@ import org.mocknccl.status.NcclException;
 public interface Reporter {
     /** Explains on stderr, whatever {@code NCCL_DEBUG} says. */
     void explain(String text);
+
+    /** Equal for processes whose stderr is one and the same. */
+    String stderrIdentity();
+
+    /** The other ranks that this process runs on the same device. */
+    List<LocalRank> siblings();
 
     /** Says, once for each fault, that what follows was asked for. */
     void injected(InjectedFault fault);

@@ -19,13 +19,18 @@ import org.mocknccl.transport.Peer;
  * <p>A stalled launch sends a probe to each rank that it waits for. That rank passes it on along its own waits only if
  * nothing is in flight between the two and it cannot serve the sender before its own stalled launch ends. That launch may
  * be one of another communicator, ahead on the same stream. A probe that returns to its stall has therefore proved a
- * cycle (Chandy, Misra and Haas). Any other wait is only reported, by the ranks that wait for the slow one directly.
+ * cycle (Chandy, Misra and Haas). A rank that has queued nothing for the sender, but is stalled in another
+ * communicator, passes the probe on as unproved: another thread of its program could still make the call.
+ * Any other wait is only reported, by the ranks that wait for the slow one directly.
  */
 final class Stalls {
     /** A launch that has been idle this long publishes its waits. */
     static final long STALLED_NS = 250_000_000;
 
     private static final long PROBE_INTERVAL_NS = 500_000_000;
+    /** An unproved cycle is reported once its stall has sent this many probes. */
+    private static final int ROUNDS_TO_SUSPECT = 8;
+
     private static final int MAX_PATH_CHARS = 2_000;
     private static final String ELLIPSIS = "; and so on";
 
@@ -43,6 +48,9 @@ final class Stalls {
         int round;
         boolean reported;
 
+        /** For the switchboard's thread. */
+        boolean suspected;
+
         Stall(List<Wait> waits) {
             this.waits = waits;
         }
@@ -52,7 +60,7 @@ final class Stalls {
         }
     }
 
-    private record Search(long stall, Lane firstLane, boolean agreementOnly) {}
+    private record Search(long stall, Lane firstLane, boolean agreementOnly, boolean proved) {}
 
     private final Team team;
     private final Endpoint endpoint;
@@ -88,7 +96,7 @@ final class Stalls {
         stall.round = (int) (waitedNs / PROBE_INTERVAL_NS);
         stall.alsoWaiting.clear();
         for (Wait wait : waits) {
-            send(stall.id, stall.round, wait.lane(), wait, "");
+            send(stall.id, stall.round, wait.lane(), wait, "", true);
         }
     }
 
@@ -123,15 +131,17 @@ final class Stalls {
     }
 
     void onProbe(int sender, Notice.Probe probe) {
-        if (!(launches.blockingWork() instanceof Launch launch)) {
+        boolean queued = !launches.isIdle();
+        Stalls holder = queued
+                ? (launches.blockingWork() instanceof Launch launch ? launch.rank().stalls : null)
+                : stalledSibling();
+        Stall stall = holder == null ? null : holder.current;
+        if (holder == null || stall == null) {
             return;
         }
-        Stalls holder = launch.rank().stalls;
-        Stall stall = holder.current;
-        if (stall == null) {
-            return;
+        if (queued) {
+            endpoint.tell(sender, new Notice.AlsoWaiting());
         }
-        endpoint.tell(sender, new Notice.AlsoWaiting());
         Peer peer = endpoint.peer(sender);
         long ownBytes = probe.reading() ? peer.writtenBytes(probe.lane()) : peer.consumedBytes(probe.lane());
         boolean sameTeam = holder.equals(this);
@@ -145,7 +155,15 @@ final class Stalls {
         String path = sameTeam
                 ? probe.path()
                 : extend(probe.path(), "that rank is busy in " + holder.team.label() + ", where");
-        holder.follow(stall, probe, path, agreementOnly);
+        holder.follow(stall, probe, path, agreementOnly, queued && probe.proved());
+    }
+
+    private @Nullable Stalls stalledSibling() {
+        return reporter.siblings().stream()
+                .map(sibling -> sibling.stalls)
+                .filter(other -> other.current != null)
+                .findFirst()
+                .orElse(null);
     }
 
     private static boolean willServe(Stall stall, int sender, Notice.Probe probe) {
@@ -156,29 +174,42 @@ final class Stalls {
                                 && wait.reading() != probe.reading());
     }
 
-    private void follow(Stall stall, Notice.Probe probe, String path, boolean agreementOnly) {
+    private void follow(Stall stall, Notice.Probe probe, String path, boolean agreementOnly, boolean proved) {
         if (probe.stall() == stall.id && (!agreementOnly || probe.firstLane() == Lane.AGREEMENT)) {
-            health.fail(NcclResult.INVALID_USAGE, "deadlock: " + path.replaceFirst(", where$", " the cycle began"), -1);
+            String cycle = path.replaceFirst(", where$", " the cycle began");
+            if (proved) {
+                health.fail(NcclResult.INVALID_USAGE, "deadlock: " + cycle, -1);
+            } else if (probe.round() >= ROUNDS_TO_SUSPECT && !stall.suspected) {
+                stall.suspected = true;
+                reporter.explain("probable deadlock, unless another thread makes the missing call: " + cycle);
+            }
             return;
         }
-        var search = new Search(probe.stall(), probe.firstLane(), agreementOnly);
+        var search = new Search(probe.stall(), probe.firstLane(), agreementOnly, proved);
         if (probe.stall() > stall.id || stall.passedOn.getOrDefault(search, -1) >= probe.round()) {
             return;
         }
         stall.passedOn.put(search, probe.round());
         for (Wait wait : stall.waits) {
             if (wait.peerBytes() != Wait.TRANSIENT && (!agreementOnly || wait.lane() == Lane.AGREEMENT)) {
-                send(probe.stall(), probe.round(), probe.firstLane(), wait, path);
+                send(probe.stall(), probe.round(), probe.firstLane(), wait, path, proved);
             }
         }
     }
 
-    private void send(long stall, int round, Lane firstLane, Wait wait, String path) {
+    private void send(long stall, int round, Lane firstLane, Wait wait, String path, boolean proved) {
         String step = team.name(team.rank()) + " waits in " + wait.call() + " for rank " + wait.peer();
         endpoint.tell(
                 wait.peer(),
                 new Notice.Probe(
-                        stall, round, firstLane, wait.lane(), wait.reading(), wait.peerBytes(), extend(path, step)));
+                        stall,
+                        round,
+                        firstLane,
+                        wait.lane(),
+                        wait.reading(),
+                        wait.peerBytes(),
+                        extend(path, step),
+                        proved));
     }
 
     private static String extend(String path, String step) {

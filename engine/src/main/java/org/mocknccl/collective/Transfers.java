@@ -3,6 +3,7 @@ package org.mocknccl.collective;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,11 +84,11 @@ final class Transfers {
     }
 
     /** Fresh tasks for one run, one for each peer and direction. */
-    List<Task> tasks(boolean dataOn) {
+    List<Task> tasks(boolean dataOn, BitSet sentTo) {
         var tasks = new ArrayList<Task>();
         sends.forEach((peer, queue) -> tasks.add(Task.inOrder(
                 queue.size(),
-                index -> peer == team.rank() ? toSelf(index, dataOn) : send(queue.get(index), peer, dataOn))));
+                index -> peer == team.rank() ? toSelf(index, dataOn) : send(queue.get(index), peer, dataOn, sentTo))));
         receives.forEach((peer, queue) -> {
             if (peer != team.rank()) {
                 tasks.add(Task.inOrder(queue.size(), index -> receive(queue.get(index), peer, dataOn)));
@@ -103,12 +104,16 @@ final class Transfers {
     }
 
     /**
-     * As in NCCL, a small send may end before its receive is posted. A part of a collective waits until it has been
+     * As in NCCL, a small send may end before its receive is posted, except the first to a peer, which has to connect.
+     * A part of a collective waits until it has been
      * read, so that ranks which only send are checked too; so does a send that the lane could not hold.
      */
-    private Task send(Transfer transfer, int peer, boolean dataOn) {
+    private Task send(Transfer transfer, int peer, boolean dataOn, BitSet sentTo) {
         Signature call = transfer.call();
-        boolean eager = call.collective() == Collective.SEND && call.bytes() < Lane.P2P.capacityBytes(team.ranks());
+        boolean eager = sentTo.get(peer)
+                && call.collective() == Collective.SEND
+                && call.bytes() < Lane.P2P.capacityBytes(team.ranks());
+        sentTo.set(peer);
         return Task.of(
                 call,
                 Task.inOrder(

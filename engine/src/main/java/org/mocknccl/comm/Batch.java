@@ -43,7 +43,11 @@ final class Batch {
             throw NcclException.invalidUsage("Streams given to a communicator within a NCCL group must either be all "
                     + "uncaptured or all captured by the same graph.");
         }
-        Work launch = formed.rank().launch(calls, Math.round(timeUs(formed, calls) * 1000));
+        Work launch = formed.rank()
+                .launch(
+                        calls,
+                        Math.round(timeUs(formed, calls) * 1000),
+                        cuda.graphs().captureOf(streams.getFirst()) != null);
         formed.channels().use(calls);
         return () -> cuda.scheduler().submit(streams, launch);
     }

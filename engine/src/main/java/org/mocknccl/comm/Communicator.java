@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
@@ -19,6 +20,11 @@ import org.mocknccl.transport.Key;
 
 /** An {@code ncclComm_t}: one rank's handle, and where it stands in its life cycle. */
 public final class Communicator {
+    /** What peers are told by a rank that has stopped its work, but can still take part in a split. */
+    static final String REVOKED = "has revoked the communicator";
+
+    static final String SHRUNK = "has shrunk the communicator";
+
     private static final long POLL_PAUSE_NS = 1_000_000;
     private static final long GOODBYE_TIMEOUT_NS = 2_000_000_000L;
 
@@ -98,7 +104,7 @@ public final class Communicator {
     private record Registration(Communicator owner, long address, long bytes) {}
 
     public NcclResult finalizeWork() {
-        Formed current = healthy();
+        Formed current = fitToEnd();
         synchronized (this) {
             if (finalized || revoked) {
                 throw NcclException.invalidArgument(
@@ -108,7 +114,7 @@ public final class Communicator {
         }
         if (config.blocking()) {
             drain(current);
-            var _ = healthy();
+            var _ = fitToEnd();
             return NcclResult.SUCCESS;
         }
         begin(CompletableFuture.runAsync(
@@ -126,15 +132,15 @@ public final class Communicator {
             }
             revoked = true;
         }
-        stop(current, "has revoked the communicator");
+        stop(current, REVOKED);
     }
 
-    /** Frees nothing if the communicator holds an error, unless a shrink has already dealt with the lost ranks. */
+    /** Frees nothing if the communicator holds an error. */
     public void destroy() {
-        Formed current = shrunk ? ready() : healthy();
+        Formed current = fitToEnd();
         drain(current);
-        if (!shrunk && !closed) {
-            var _ = healthy();
+        if (!closed) {
+            var _ = fitToEnd();
         }
         current.rank().reportUnreceivedSends();
         close("has destroyed the communicator", "Destroy");
@@ -171,7 +177,17 @@ public final class Communicator {
         return current;
     }
 
-    /** The same, if it still takes operations. */
+    /** An error is no obstacle if a shrink has dealt with it, or if it is a death that made no difference here. */
+    private Formed fitToEnd() {
+        Formed current = ready();
+        return shrunk || current.rank().health().holdsOnlyAnUnnoticedDeath() ? current : healthy();
+    }
+
+    Optional<LocalRank> localRank() {
+        return Optional.ofNullable(formed).map(Formed::rank);
+    }
+
+    /** The communicator, if it is healthy and still takes operations. */
     Formed open(String operation) {
         Formed current = healthy();
         if (finalized || current.rank().health().isStopped()) {
@@ -225,7 +241,7 @@ public final class Communicator {
         Formed current = ready();
         shrunk = true;
         if (abortWork || current.rank().health().hasFailed()) {
-            stop(current, "has shrunk the communicator");
+            stop(current, SHRUNK);
         }
     }
 

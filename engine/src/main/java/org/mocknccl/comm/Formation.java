@@ -215,6 +215,8 @@ final class Formation {
                     reporter,
                     injector(roster, index, model),
                     trace);
+            // A rank that came just in time must not be taken for one that cannot be reached.
+            patience.restart();
             connect(endpoint.start(index, roster.contacts(), rank), endpoint, roster, patience);
             services.initLog().complete(entryPoint, comm, team, placement, model, System.nanoTime() - beganRealNs);
             kept = comm.form(new Communicator.Formed(roster, rank, model, channels));

@@ -6,9 +6,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.mocknccl.collective.Team;
 import org.mocknccl.config.Settings;
 import org.mocknccl.cost.CostModel;
+import org.mocknccl.log.NcclEnvironment;
 import org.mocknccl.log.NcclLog;
 import org.mocknccl.topology.Hardware;
 import org.mocknccl.topology.Placement;
@@ -16,15 +18,27 @@ import org.mocknccl.topology.Placement;
 /** The lines that NCCL logs as a communicator comes and goes. They describe the modelled cluster. */
 final class InitLog {
     private static final NcclLog.Subsystem INIT = NcclLog.Subsystem.INIT;
+    private static final List<String> INTEGER_VARIABLES = List.of(
+            "NCCL_CHECK_POINTERS",
+            "NCCL_COMM_BLOCKING",
+            "NCCL_IB_DISABLE",
+            "NCCL_IB_RETRY_CNT",
+            "NCCL_IB_TIMEOUT",
+            "NCCL_P2P_DISABLE",
+            "NCCL_SHM_DISABLE");
+    private static final List<String> TEXT_VARIABLES =
+            List.of("NCCL_ALGO", "NCCL_COMM_ID", "NCCL_HOSTID", "NCCL_NET", "NCCL_NET_GDR_LEVEL", "NCCL_PROTO");
     private static final String CUDA_VERSION = "13.0";
     private static final int CUDA_DRIVER_VERSION = 13_000;
 
     private final NcclLog log;
     private final Settings settings;
     private final Identity identity;
+    private final NcclEnvironment environment;
     private final AtomicBoolean versionShown = new AtomicBoolean();
 
-    InitLog(NcclLog log, Settings settings, Identity identity) {
+    InitLog(NcclLog log, Settings settings, Identity identity, NcclEnvironment environment) {
+        this.environment = environment;
         this.log = log;
         this.settings = settings;
         this.identity = identity;
@@ -46,6 +60,7 @@ final class InitLog {
                     device,
                     "This is mocknccl: no GPU is used, and times are modelled for "
                             + comm.device.hardware().gpuName());
+            variables(device);
         }
         if (log.shows(INIT)) {
             log.info(device, "[Rank " + team.rank() + "] " + describe(entryPoint, comm, team) + " - Init START", INIT);
@@ -104,6 +119,23 @@ final class InitLog {
                             comm.device.pciBusId(),
                             verb);
             log.info(comm.device.ordinal(), line, INIT);
+        }
+    }
+
+    /** Those that have an effect here. */
+    private void variables(int device) {
+        for (String name : log.shows(NcclLog.Subsystem.ENV)
+                ? Stream.concat(INTEGER_VARIABLES.stream(), TEXT_VARIABLES.stream())
+                        .toList()
+                : List.<String>of()) {
+            String value = environment.get(name);
+            if (value != null) {
+                log.info(
+                        device,
+                        name + " set by environment to "
+                                + (TEXT_VARIABLES.contains(name) ? value : environment.integer(name, 0) + "."),
+                        NcclLog.Subsystem.ENV);
+            }
         }
     }
 

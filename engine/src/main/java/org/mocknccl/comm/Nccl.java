@@ -63,7 +63,7 @@ public final class Nccl implements AutoCloseable {
                 cuda,
                 environment,
                 log,
-                new InitLog(log, settings, identity),
+                new InitLog(log, settings, identity, environment),
                 switchboard,
                 new Rendezvous(switchboard, threads, settings.timeoutNs()),
                 identity,

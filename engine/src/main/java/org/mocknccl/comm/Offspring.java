@@ -164,7 +164,8 @@ public final class Offspring {
         int ownRank = formed.rank().team().rank();
         int seat = Arrays.binarySearch(ranks, ownRank);
         Key key = parent.nextMeetingKey(entryPoint + Arrays.hashCode(ranks));
-        boolean needsEveryone = ranks.length == formed.roster().members().size();
+
+        var attendance = new Attendance(parent, ranks, services.switchboard());
         var meeting = new Formation.Meeting() {
             @Override
             public @Nullable HostPort ownAddress(Patience patience) {
@@ -173,14 +174,10 @@ public final class Offspring {
 
             @Override
             public Roster meet(Member self, Patience patience) {
-                patience.alsoCheck(() -> {
-                    NcclException failure = parent.failure();
-                    if (needsEveryone && failure != null) {
-                        throw failure;
-                    }
-                });
                 Join join = Inits.join(services, entryPoint, seat, ranks.length, color, order, self);
-                return services.rendezvous().meetWithin(formed.roster(), key, ranks, join, patience);
+                return patience.checking(
+                        attendance,
+                        () -> services.rendezvous().meetWithin(formed.roster(), key, ranks, join, patience));
             }
         };
         var child = new Communicator(services, parent.device, inherit(config, parent));

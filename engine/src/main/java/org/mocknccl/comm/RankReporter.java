@@ -2,8 +2,10 @@ package org.mocknccl.comm;
 
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.mocknccl.collective.LocalRank;
 import org.mocknccl.collective.Reporter;
 import org.mocknccl.config.HostPort;
 import org.mocknccl.cost.CostModel;
@@ -32,6 +34,20 @@ record RankReporter(
     public void explain(String text) {
         services.stderr().explain(text);
         trace.note(text);
+    }
+
+    @Override
+    public String stderrIdentity() {
+        return services.host().hostName() + " " + services.host().stderrName();
+    }
+
+    @Override
+    public List<LocalRank> siblings() {
+        return services.live().stream()
+                .filter(comm -> comm.device.ordinal() == device)
+                .flatMap(comm -> comm.localRank().stream())
+                .filter(other -> other.team().id() != roster.key().id())
+                .toList();
     }
 
     @Override

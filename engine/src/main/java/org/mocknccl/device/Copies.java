@@ -64,8 +64,8 @@ public final class Copies {
         if (to.spanBytes() == 0) {
             return;
         }
-        check("destination", to);
-        check("source", from);
+        check("destination", to, true);
+        check("source", from, false);
         Allocation source = allocations.find(from.address());
         Allocation destination = allocations.find(to.address());
         if (async && source == null && isOnDevice(destination) && stage(to, from, stream)) {
@@ -73,7 +73,7 @@ public final class Copies {
         }
         Ticket ticket = scheduler.submit(stream, _ -> {
             try (Allocations.Pins pins = allocations.pins()) {
-                pins.add("destination of a copy", to.address(), to.spanBytes());
+                pins.addWritable("destination of a copy", to.address(), to.spanBytes());
                 pins.add("source of a copy", from.address(), from.spanBytes());
                 for (long row = 0; row < to.height(); row++) {
                     AddressSpace.copy(from.row(row), to.row(row), to.widthBytes());
@@ -91,7 +91,7 @@ public final class Copies {
             return;
         }
         requireAllocated("pointer", rows);
-        check("pointer", rows);
+        check("pointer", rows, true);
         Ticket ticket = scheduler.submit(stream, _ -> {
             try (Allocations.Pins pins = allocations.pins()) {
                 pins.add("target of a memset", rows.address(), rows.spanBytes());
@@ -119,7 +119,7 @@ public final class Copies {
         scheduler.submit(stream, _ -> {
             stagedBytes.addAndGet(-bytes);
             try (Allocations.Pins pins = allocations.pins()) {
-                pins.add("destination of a copy", to.address(), bytes);
+                pins.addWritable("destination of a copy", to.address(), bytes);
                 MemorySegment.copy(staged, 0, AddressSpace.ALL, ValueLayout.JAVA_BYTE, to.address(), staged.length);
             }
         });
@@ -127,10 +127,14 @@ public final class Copies {
     }
 
     /** At the call a bad range is only an invalid value; once work runs into it, it breaks the device. */
-    private void check(String role, Rows rows) {
+    private void check(String role, Rows rows, boolean writing) {
         long bytes = rows.spanBytes();
         try (Allocations.Pins pins = allocations.pins()) {
-            pins.add(role, rows.address(), bytes);
+            if (writing) {
+                pins.addWritable(role, rows.address(), bytes);
+            } else {
+                pins.add(role, rows.address(), bytes);
+            }
         } catch (CudaException e) {
             throw CudaException.invalidValue(e.text());
         }

@@ -1,7 +1,6 @@
 package org.mocknccl.device;
 
 import org.jspecify.annotations.Nullable;
-import org.mocknccl.status.CudaError;
 import org.mocknccl.time.HangWatch;
 
 /** One run of a piece of {@link Work}: when it starts, and what it has to say about how it went. */
@@ -13,8 +12,8 @@ public final class Execution {
     long durationNs;
     long endRealNs;
 
-    /** That of the work before it. */
-    CudaError status = CudaError.SUCCESS;
+    @Nullable
+    Fault inherited;
 
     @Nullable
     Fault fault;
@@ -48,6 +47,11 @@ public final class Execution {
     /** Work that waits for peers says so here. */
     public HangWatch watch() {
         return watch;
+    }
+
+    /** The fault of earlier work, if one stands: this work's input may then never have been written. */
+    public @Nullable Fault inherited() {
+        return inherited;
     }
 
     public long submittedRealNs() {

@@ -13,7 +13,8 @@ record HostFunction(ProgramClock clock, Consumer<CudaError> body) implements Wor
         execution.inProgramCode = true;
         long beganNs = clock.nowNs();
         try {
-            body.accept(execution.status);
+            Fault inherited = execution.inherited();
+            body.accept(inherited == null ? CudaError.SUCCESS : inherited.error());
         } finally {
             execution.durationNs = clock.nowNs() - beganNs;
             clock.pause();

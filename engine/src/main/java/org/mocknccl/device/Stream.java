@@ -163,7 +163,7 @@ public final class Stream {
         }
         Fault inherited = ticket.standingFault();
         var run = new Execution(watch, startNs, ticket.work.modelledNs(), ticket.submittedRealNs, startRealNs);
-        run.status = inherited == null ? CudaError.SUCCESS : inherited.error();
+        run.inherited = inherited;
         if (!ticket.isMarker()) {
             perform(ticket, run);
         }

@@ -21,6 +21,9 @@ public interface Host {
     /** Writes the text to descriptor 2 in one piece. */
     void writeStderr(String text);
 
+    /** What descriptor 2 is, in words that are the same in the processes of this host that share it. */
+    String stderrName();
+
     /** Ends the process as a crash would: no handler runs and no buffer is flushed. */
     void exitAbruptly(int status);
 

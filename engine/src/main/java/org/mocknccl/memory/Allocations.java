@@ -24,6 +24,9 @@ public final class Allocations {
     private static final int QUARANTINED_BLOCKS = 256;
     private static final long QUARANTINED_BYTES = 64L << 30;
 
+    private static final long MIN_GAP_BYTES = 64 << 10;
+    private static final long MAX_GAP_BYTES = 1 << 30;
+
     private final long capacityBytes;
     private final ConcurrentNavigableMap<Long, Allocation> byAddress = new ConcurrentSkipListMap<>();
     private final Map<Integer, Long> usedBytes = new HashMap<>();
@@ -43,7 +46,7 @@ public final class Allocations {
                     "out of memory: " + Long.toUnsignedString(bytes) + " bytes requested on device " + device
                             + ", which has " + freeBytes(device) + " of " + capacityBytes + " bytes free");
         }
-        long address = Libc.mmap(0, bytes, Libc.PROT_READ_WRITE, Libc.MAP_LAZY, -1);
+        long address = bytes < 0 ? -1 : Libc.mmap(0, withGap(bytes), Libc.PROT_READ_WRITE, Libc.MAP_LAZY, -1);
         if (address == -1) {
             throw new CudaException(
                     CudaError.MEMORY_ALLOCATION,
@@ -114,13 +117,29 @@ public final class Allocations {
          * @throws CudaException with {@code ILLEGAL_ADDRESS}; the message starts with the role
          */
         public void add(String role, long address, long bytes) {
+            add(role, address, bytes, false);
+        }
+
+        /** The same, for a range that is written to. */
+        public void addWritable(String role, long address, long bytes) {
+            add(role, address, bytes, true);
+        }
+
+        private void add(String role, long address, long bytes, boolean writing) {
             if (bytes == 0) {
                 return;
             }
             Allocation allocation = holder(address);
             if (allocation == null) {
-                if (!isMapped(address, bytes)) {
-                    throw illegal(role, address, bytes, "are not memory of this process");
+                Map.Entry<Long, Allocation> below = byAddress.floorEntry(address);
+                if (below != null
+                        && below.getValue().kind() != Allocation.Kind.REGISTERED
+                        && address - below.getKey() < withGap(below.getValue().bytes())) {
+                    throw illegal(role, address, bytes, "overrun " + below.getValue());
+                }
+                if (!isMapped(address, bytes) || !Libc.mayAccess(address, bytes, writing)) {
+                    throw illegal(
+                            role, address, bytes, "are not " + (writing ? "writable " : "") + "memory of this process");
                 }
             } else if (!allocation.region.retain()) {
                 throw illegal(role, address, bytes, "lie in " + allocation + ", which has been freed");
@@ -160,15 +179,20 @@ public final class Allocations {
     }
 
     private synchronized void quarantine(Region region) {
-        Libc.mmap(region.address(), region.bytes(), Libc.PROT_NONE, Libc.MAP_LAZY | Libc.MAP_FIXED, -1);
+        Libc.mmap(region.address(), withGap(region.bytes()), Libc.PROT_NONE, Libc.MAP_LAZY | Libc.MAP_FIXED, -1);
         quarantine.add(region);
         quarantinedBytes += region.bytes();
         while (quarantine.size() > QUARANTINED_BLOCKS || quarantinedBytes > QUARANTINED_BYTES) {
             Region oldest = quarantine.remove();
             quarantinedBytes -= oldest.bytes();
             byAddress.remove(oldest.address());
-            oldest.unmap();
+            Libc.munmap(oldest.address(), withGap(oldest.bytes()));
         }
+    }
+
+    /** Untouched addresses behind each block, so that a pointer past its end is not taken for something else. */
+    private static long withGap(long bytes) {
+        return bytes + Math.clamp(bytes, MIN_GAP_BYTES / 8, MAX_GAP_BYTES / 8) * 8;
     }
 
     private static boolean isMapped(long address, long bytes) {

@@ -22,6 +22,8 @@ final class Libc {
     private static final int O_TMPFILE = 0x400000 | (ARM64 ? 0x4000 : 0x10000);
     private static final int OWNER_ONLY = 0600;
     private static final int MS_ASYNC = 1;
+    private static final int MADV_POPULATE_READ = 22;
+    private static final int MADV_POPULATE_WRITE = 23;
     private static final int SYS_FUTEX = ARM64 ? 98 : 202;
     private static final int FUTEX_WAIT = 0;
     private static final int FUTEX_WAKE = 1;
@@ -32,6 +34,7 @@ final class Libc {
     private static final MemorySegment MMAP = find("mmap");
     private static final MemorySegment MUNMAP = find("munmap");
     private static final MemorySegment MSYNC = find("msync");
+    private static final MemorySegment MADVISE = find("madvise");
     private static final MemorySegment OPEN = find("open");
     private static final MemorySegment CLOSE = find("close");
     private static final MemorySegment FALLOCATE = find("fallocate");
@@ -52,6 +55,15 @@ final class Libc {
     static boolean isMapped(long address, long bytes) {
         long page = address & -PAGE_BYTES;
         return (int) call(MSYNC, page, address - page + bytes, MS_ASYNC, 0, 0, 0) == 0;
+    }
+
+    /** Whether the protection of mapped pages allows it. Kernels before 5.14 cannot tell, and then it counts as so. */
+    static boolean mayAccess(long address, long bytes, boolean writing) {
+        long page = address & -PAGE_BYTES;
+        int advice = writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
+        // With no length, the call fails only if the advice is unknown.
+        return (int) call(MADVISE, page, address - page + bytes, advice, 0, 0, 0) == 0
+                || (int) call(MADVISE, page, 0, advice, 0, 0, 0) != 0;
     }
 
     /** A descriptor for a new file that never has a name, or -1. */

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,8 @@ public final class SharedMemory {
     /** How a process of the same {@link #domain} finds a region, for as long as its owner keeps it. */
     public record Locator(int process, int descriptor, long bytes, long cookie) {}
 
-    public record Created(Region region, Locator locator) {}
+    /** A new region. Withdrawing it frees its descriptor early, after which no further peer can open it. */
+    public record Created(Region region, Locator locator, Runnable withdraw) {}
 
     private SharedMemory() {}
 
@@ -52,11 +54,18 @@ public final class SharedMemory {
             return null;
         }
         AddressSpace.putLong(address, cookie);
+        var open = new AtomicBoolean(true);
+        Runnable withdraw = () -> {
+            if (open.getAndSet(false)) {
+                Libc.close(descriptor);
+            }
+        };
         var region = new Region(address, bytes, done -> {
             done.unmap();
-            Libc.close(descriptor);
+            withdraw.run();
         });
-        return new Created(region, new Locator((int) ProcessHandle.current().pid(), descriptor, bytes, cookie));
+        return new Created(
+                region, new Locator((int) ProcessHandle.current().pid(), descriptor, bytes, cookie), withdraw);
     }
 
     /** Null if this process may not, or can no longer, reach the region. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.mocknccl.host.Waits;
 import org.mocknccl.time.HangWatch;
 import org.mocknccl.time.ProgramClock;
@@ -12,19 +13,31 @@ import org.mocknccl.time.ProgramClock;
 public final class Patience implements AutoCloseable {
     private static final long SLICE_NS = 50_000_000;
 
-    private final long deadlineRealNs;
+    private final long timeoutNs;
+    private long deadlineRealNs;
     private final HangWatch watch;
     private final List<Runnable> checkpoints = new ArrayList<>();
 
     /** @param checkpoint runs throughout the wait, and throws to end it */
     public Patience(long timeoutNs, ProgramClock clock, Runnable checkpoint) {
         deadlineRealNs = System.nanoTime() + timeoutNs;
+        this.timeoutNs = timeoutNs;
         watch = new HangWatch(clock);
         checkpoints.add(checkpoint);
     }
 
-    public void alsoCheck(Runnable checkpoint) {
+    /** Waits with one more checkpoint. */
+    public <T> T checking(Runnable checkpoint, Supplier<T> wait) {
         checkpoints.add(checkpoint);
+        try {
+            return wait.get();
+        } finally {
+            checkpoints.removeLast();
+        }
+    }
+
+    public void restart() {
+        deadlineRealNs = System.nanoTime() + timeoutNs;
     }
 
     public long remainingNs() {

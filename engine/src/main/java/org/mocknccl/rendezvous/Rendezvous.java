@@ -60,8 +60,8 @@ public final class Rendezvous {
             return join(id, root, join, patience, EnumSet.of(DialFailure.Kind.UNREACHABLE));
         }
         if (join.seat() != 0) {
-            var retried =
-                    EnumSet.complementOf(EnumSet.of(DialFailure.Kind.WRONG_SECRET, DialFailure.Kind.OTHER_VERSION));
+            var retried = EnumSet.complementOf(EnumSet.of(
+                    DialFailure.Kind.WRONG_SECRET, DialFailure.Kind.OTHER_VERSION, DialFailure.Kind.NO_DESCRIPTORS));
             return join(id, "rank 0", join, patience, retried);
         }
         HostPort address = requireNonNull(id.root());
@@ -168,6 +168,7 @@ public final class Rendezvous {
                 NcclException.invalidUsage("the unique id has been used already: each serves one communicator");
             case WRONG_SECRET, OTHER_VERSION ->
                 NcclException.invalidUsage("cannot join " + where + ": " + failure.text());
+            case NO_DESCRIPTORS -> NcclException.systemError("cannot join " + where + ": " + failure.text());
             case REFUSED, UNREACHABLE, FOREIGN -> NcclException.remoteError(where + " is gone: " + failure.text());
         };
     }

@@ -30,8 +30,7 @@ public record Contact(Key key, @Nullable HostPort address, String memoryDomain) 
         out.writeUTF(memoryDomain);
     }
 
-    @Nullable
-    InetSocketAddress socketAddress() {
+    public @Nullable InetSocketAddress socketAddress() {
         return address == null ? null : new InetSocketAddress(InetAddress.ofLiteral(address.host()), address.port());
     }
 }

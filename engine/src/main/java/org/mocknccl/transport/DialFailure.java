@@ -13,6 +13,7 @@ public final class DialFailure extends Exception {
         UNREACHABLE,
         /** What listens there is not mocknccl. */
         FOREIGN,
+        NO_DESCRIPTORS,
         UNKNOWN_SERVICE,
         WRONG_SECRET,
         OTHER_VERSION

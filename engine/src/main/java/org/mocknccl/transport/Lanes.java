@@ -9,6 +9,7 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -26,7 +27,7 @@ final class Lanes {
     private final AtomicReferenceArray<@Nullable Outlet> outlets = new AtomicReferenceArray<>(Lane.COUNT);
     private final AtomicReferenceArray<@Nullable Inlet> inlets = new AtomicReferenceArray<>(Lane.COUNT);
     private final AtomicInteger wanted = new AtomicInteger();
-    private final Map<Lane, Region> offered = new EnumMap<>(Lane.class);
+    private final Map<Lane, Share> offered = new EnumMap<>(Lane.class);
     private final Set<Lane> fedBySocket = EnumSet.noneOf(Lane.class);
     private final List<Region> regions = new ArrayList<>();
     private @Nullable Doorbell peerBell;
@@ -73,7 +74,7 @@ final class Lanes {
             return new PeerMessage.Offer(lane, Share.NOTHING);
         }
         Share ring = Share.create(regionBytes(lane), connection instanceof TcpConnection);
-        offered.put(lane, requireNonNull(ring.region()));
+        offered.put(lane, ring);
         return new PeerMessage.Offer(lane, ring);
     }
 
@@ -97,7 +98,9 @@ final class Lanes {
 
     void open(PeerMessage.Answer answer, Connection connection) {
         Lane lane = answer.lane();
-        Region ring = offered.remove(lane);
+        Share share = Objects.requireNonNullElse(offered.remove(lane), Share.NOTHING);
+        share.withdraw().run();
+        Region ring = share.region();
         if (ring != null && answer.ringTaken()) {
             regions.add(ring);
             outlets.set(lane.code(), new RingOutlet(new Ring(ring), requireNonNull(peerBell)));
@@ -133,7 +136,7 @@ final class Lanes {
 
     synchronized void release() {
         released = true;
-        regions.addAll(offered.values());
+        offered.values().forEach(share -> regions.add(requireNonNull(share.region())));
         regions.forEach(Region::release);
         regions.clear();
         offered.clear();

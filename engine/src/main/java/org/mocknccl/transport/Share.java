@@ -11,13 +11,19 @@ import org.mocknccl.memory.SharedMemory;
  * A region as it is offered to a peer. A peer in this process gets the region itself; only the locator goes over a
  * socket.
  */
-record Share(@Nullable Region region, SharedMemory.@Nullable Locator locator) {
+record Share(@Nullable Region region, SharedMemory.@Nullable Locator locator, Runnable withdraw) {
     static final Share NOTHING = new Share(null, null);
+
+    Share(@Nullable Region region, SharedMemory.@Nullable Locator locator) {
+        this(region, locator, () -> {});
+    }
 
     /** Shared memory if it is wanted and can be had, and otherwise memory of this process. */
     static Share create(long bytes, boolean acrossProcesses) {
         SharedMemory.Created shared = acrossProcesses ? SharedMemory.create(bytes, Entropy.nextLong()) : null;
-        return shared != null ? new Share(shared.region(), shared.locator()) : new Share(Region.reserve(bytes), null);
+        return shared != null
+                ? new Share(shared.region(), shared.locator(), shared.withdraw())
+                : new Share(Region.reserve(bytes), null);
     }
 
     /** One use of the region, for the caller to release; null if it is out of reach or not of this size. */

@@ -102,12 +102,21 @@ public final class Switchboard implements AutoCloseable {
         return tcp().dial(remote, key, receiver);
     }
 
+    /** Completes with true if nothing listens at the address any more, which proves that its process has ended. */
+    public CompletableFuture<Boolean> hasEnded(InetSocketAddress remote) {
+        return tcp().refuses(remote);
+    }
+
     public void execute(Runnable task) {
         control.execute(guarded(task));
     }
 
     public Future<?> schedule(Runnable task, long delayNs) {
         return control.schedule(guarded(task), delayNs, TimeUnit.NANOSECONDS);
+    }
+
+    void explain(String text) {
+        stderr.explain(text);
     }
 
     @Nullable

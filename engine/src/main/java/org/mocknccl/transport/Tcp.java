@@ -7,6 +7,8 @@ import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
@@ -24,6 +26,8 @@ import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import jdk.net.ExtendedSocketOptions;
 import org.mocknccl.host.Host;
 import org.mocknccl.host.Threads;
@@ -39,6 +43,18 @@ final class Tcp implements AutoCloseable {
 
     /** One arena of 1 MiB chunks and no thread caches: the default would size itself for a server. */
     static final ByteBufAllocator ALLOCATOR = new PooledByteBufAllocator(true, 0, 1, 8192, 7, 0, 0, false);
+
+    private static final String NO_DESCRIPTORS = "this process is out of file descriptors; raise ulimit -n";
+
+    /** Held here, since a logger that nobody holds forgets its level. */
+    private static final Logger NETTY_LOG = Logger.getLogger("io.netty");
+
+    static {
+        // What goes wrong is reported in our own words. A JVM that we have only joined keeps its settings.
+        if (Tcp.class.getClassLoader().equals(ClassLoader.getSystemClassLoader())) {
+            NETTY_LOG.setLevel(Level.OFF);
+        }
+    }
 
     private final Switchboard switchboard;
     private final Host host;
@@ -58,6 +74,16 @@ final class Tcp implements AutoCloseable {
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
                 .option(ChannelOption.ALLOCATOR, ALLOCATOR)
+                .handler(new ChannelInboundHandlerAdapter() {
+                    @Override
+                    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+                        if (isOutOfDescriptors(cause)) {
+                            switchboard.explain("cannot accept a peer: " + NO_DESCRIPTORS);
+                        }
+                        // The next handler pauses accepting for a second.
+                        context.fireExceptionCaught(cause);
+                    }
+                })
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
@@ -110,7 +136,33 @@ final class Tcp implements AutoCloseable {
         return result;
     }
 
+    CompletableFuture<Boolean> refuses(InetSocketAddress remote) {
+        var result = new CompletableFuture<Boolean>();
+        ChannelFuture connected = new Bootstrap()
+                .group(loop)
+                .channel(NioSocketChannel.class)
+                .option(ChannelOption.ALLOCATOR, ALLOCATOR)
+                .disableResolver()
+                .handler(new ChannelInboundHandlerAdapter())
+                .connect(remote);
+        var _ = connected.addListener(_ -> {
+            result.complete(!connected.isSuccess() && failure(connected.cause()).kind() == DialFailure.Kind.REFUSED);
+            if (connected.isSuccess()) {
+                var _ = connected.channel().close();
+            }
+        });
+        return result;
+    }
+
+    private static boolean isOutOfDescriptors(Throwable error) {
+        return String.valueOf(error.getMessage()).contains("Too many open files")
+                || (error.getCause() != null && isOutOfDescriptors(error.getCause()));
+    }
+
     private static DialFailure failure(Throwable cause) {
+        if (isOutOfDescriptors(cause)) {
+            return new DialFailure(DialFailure.Kind.NO_DESCRIPTORS, NO_DESCRIPTORS);
+        }
         boolean refused =
                 cause instanceof ConnectException && !(cause instanceof io.netty.channel.ConnectTimeoutException);
         return refused

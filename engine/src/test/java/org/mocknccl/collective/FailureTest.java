@@ -9,6 +9,7 @@ import static org.mocknccl.cost.Collective.REDUCE;
 import static org.mocknccl.cost.Collective.SEND;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,18 @@ class FailureTest {
             Job.eventually(() -> rank.comm().state() == result);
             assertThat(rank.process.host.stderr()).contains(words);
         }
+    }
+
+    private static void connect(Job job, int from, int to) {
+        job.rank(from).call(SEND, 1, to);
+        job.rank(to).call(RECV, 1, from);
+        job.rank(to).synchronize();
+    }
+
+    private static CompletableFuture<TestRank> split(TestRank rank, int color) {
+        return rank.process
+                .form(0, out -> rank.nccl().offspring().split(rank.handle, color, 0, null, out))
+                .thenApply(child -> new TestRank(rank, child.handle));
     }
 
     private static void assertWaitFails(TestRank rank) {
@@ -117,10 +130,7 @@ class FailureTest {
     @Test
     void twoCommunicatorsInOppositeOrdersAreADeadlock() {
         try (var job = new Job(Job.Route.SHARED_MEMORY, 2)) {
-            List<TestRank> twins = Job.joinAll(job.ranks.stream()
-                    .map(rank -> rank.process
-                            .form(0, out -> rank.nccl().offspring().split(rank.handle, 0, 0, null, out))
-                            .thenApply(child -> new TestRank(rank, child.handle))));
+            List<TestRank> twins = Job.joinAll(job.ranks.stream().map(rank -> split(rank, 0)));
             job.rank(0).sum(1);
             twins.get(0).sum(1);
             twins.get(1).sum(1);
@@ -132,8 +142,10 @@ class FailureTest {
     }
 
     @Test
-    void smallUngroupedSendsDoNotDeadlock() {
+    void smallUngroupedSendsDoNotDeadlockOnceConnected() {
         try (var job = new Job(Job.Route.TCP, 2)) {
+            connect(job, 0, 1);
+            connect(job, 1, 0);
             for (int rank = 0; rank < 2; rank++) {
                 job.rank(rank).call(SEND, 16, 1 - rank);
                 job.rank(rank).call(RECV, 16, 1 - rank);
@@ -190,6 +202,7 @@ class FailureTest {
     @Test
     void aRankThatLeftIsAnErrorOnlyForThoseWhoWaitForIt() {
         try (var job = new Job(Job.Route.TCP, 3)) {
+            connect(job, 2, 0);
             job.rank(2).call(SEND, 4, 0);
             job.rank(2).comm().destroy();
             job.rank(0).call(RECV, 4, 2);
@@ -263,6 +276,69 @@ class FailureTest {
             assertThat(job.rank(0).process.host.stdout())
                     .contains("NCCL WARN socketProgress: Connection closed by remote peer");
             assertThat(job.rank(0).query()).isFalse();
+        }
+    }
+
+    @Test
+    void theFirstSendToAPeerWaitsForItsReceive() {
+        try (var job = new Job(Job.Route.SHARED_MEMORY, 2)) {
+            job.rank(0).call(SEND, 1, 1);
+            job.rank(1).call(SEND, 1, 0);
+            assertAllFail(job.ranks, NcclResult.INVALID_USAGE, "deadlock");
+        }
+    }
+
+    @Test
+    void aCycleThroughACallThatIsNotQueuedYetIsOnlySuspected() {
+        try (var job = new Job(Job.Route.TCP, 2)) {
+            List<TestRank> twins = Job.joinAll(job.ranks.stream().map(rank -> split(rank, 0)));
+            job.rank(0).sum(1);
+            twins.get(1).sum(1);
+            Job.eventually(() -> job.stderr().contains("probable deadlock"));
+            assertThat(job.ranks).allMatch(rank -> rank.comm().state() == NcclResult.SUCCESS);
+            twins.forEach(twin -> twin.comm().abort());
+        }
+    }
+
+    @Test
+    void workBehindFailedWorkDoesNotPassItsInputOn() {
+        try (var job = new Job(Job.Route.TCP, 3)) {
+            List<TestRank> low = Job.joinAll(
+                    job.ranks.stream().map(rank -> split(rank, rank.comm().rank() / 2)));
+            low.get(1).sum(1);
+            job.ranks.forEach(rank -> rank.sum(1));
+            low.get(0).comm().abort();
+            assertWaitFails(job.rank(2));
+            assertThat(job.rank(2).process.host.stderr()).contains("earlier work on its stream failed", "has aborted");
+            low.subList(1, 3).forEach(rank -> rank.comm().abort());
+        }
+    }
+
+    @Test
+    void aDeathThatMadeNoDifferenceDoesNotSpoilDestroy() {
+        try (var job = new Job(Job.Route.TCP, 2)) {
+            Job.assertSums(job.ranks);
+            job.rank(1).process.close();
+            Job.eventually(() -> job.stderr().contains("is gone"));
+            job.rank(0).comm().destroy();
+            assertThatThrownBy(job.rank(0)::comm).hasMessageContaining("has been destroyed");
+        }
+    }
+
+    @Test
+    void splitAndShrinkNameARankThatHasGone() {
+        try (var job = new Job(Job.Route.TCP, 3, "MOCK_NCCL_TIMEOUT_S=600")) {
+            job.rank(1).comm().destroy();
+            assertThatThrownBy(split(job.rank(0), 0)::join).hasMessageContainingAll("rank 1 (", "has destroyed");
+            job.rank(1).process.close();
+            TestRank zero = job.rank(0);
+            assertThatThrownBy(
+                            zero.process.form(
+                                            0,
+                                            out -> zero.nccl()
+                                                    .offspring()
+                                                    .shrink(zero.handle, new int[] {2}, true, null, out))::join)
+                    .hasMessageContainingAll("rank 1 (", "is gone");
         }
     }
 }

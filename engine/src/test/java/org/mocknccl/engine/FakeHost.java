@@ -61,6 +61,11 @@ public final class FakeHost implements Host {
     }
 
     @Override
+    public String stderrName() {
+        return toString();
+    }
+
+    @Override
     public void exitAbruptly(int status) {
         throw new UnsupportedOperationException("it would end the tests");
     }

@@ -36,13 +36,14 @@ class NcclLogTest {
 
     @Test
     void infoHasTheLinesThatPeopleGrepFor() {
-        List<String> logs = stdoutOfRanks("NCCL_DEBUG=info");
+        List<String> logs = stdoutOfRanks("NCCL_DEBUG=info", "NCCL_IB_TIMEOUT=0x10");
         assertThat(logs.get(0).lines()).allMatch(line -> line.matches(PREFIX + "NCCL INFO .*"));
         assertThat(logs.get(0))
                 .containsSubsequence(
                         "Bootstrap: Using lo:127.0.0.1<0>",
                         "NCCL version 2.29.3+cuda",
                         "This is mocknccl",
+                        "NCCL_IB_TIMEOUT set by environment to 16.",
                         "[Rank 0] ncclCommInitRank comm 0x",
                         "rank 0 nranks 3 cudaDev 0 nvmlDev 0 busId 1a000 commId 0x",
                         "Init START",

@@ -1,7 +1,11 @@
 package org.mocknccl.bridge;
 
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -76,6 +80,16 @@ final class NativeHost implements Host {
     @Override
     public void call(long function, long first, long second, long third) {
         Core.call(MemorySegment.ofAddress(function), first, second, third);
+    }
+
+    @Override
+    public String stderrName() {
+        try {
+            return String.valueOf(Files.readAttributes(Path.of("/proc/self/fd/2"), BasicFileAttributes.class)
+                    .fileKey());
+        } catch (IOException closed) {
+            return "pid " + ProcessHandle.current().pid();
+        }
     }
 
     @Override
