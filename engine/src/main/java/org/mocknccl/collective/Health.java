@@ -105,7 +105,7 @@ public final class Health {
         if (failure == null && !stopped && hangOnError) {
             raise(new NcclException(result, warning));
         }
-        fail(result, warning, -1);
+        fail(result, warning + ", on " + team.name(team.rank()), -1);
     }
 
     /** What waits on failed work report. */

@@ -197,7 +197,13 @@ final class Formation {
             Map<String, String> environment =
                     services.scenario().heeded(services.environment().all());
             CostModel model = model(placement, environment);
-            List<Strike> strikes = injector(roster, index, model).atInit();
+            Injector atInit = injector(roster, index, model);
+            if (index == 0 && parent == null) {
+                atInit.targetless()
+                        .forEach(fault -> services.stderr()
+                                .explain(fault.name() + " names no rank or node of this communicator"));
+            }
+            List<Strike> strikes = atInit.atInit();
             if (!strikes.isEmpty()) {
                 Consumer<String> log = line ->
                         services.log().info(comm.device.ordinal(), line, NcclLog.Subsystem.INIT, NcclLog.Subsystem.NET);
@@ -241,18 +247,17 @@ final class Formation {
     private static void connect(Future<?> neighbours, Endpoint endpoint, Roster roster, Patience patience) {
         boolean answered = patience.await(neighbours, 0);
         for (Peer peer : endpoint.neighbours()) {
-            String loss = peer.lossForWriting();
             if (!peer.hasAnswered() && (!answered || peer.isUnreachable())) {
-                throw NcclException.remoteError("rank " + peer.rank() + " ("
-                        + roster.members().get(peer.rank()).process() + ") "
-                        + (loss != null
-                                ? loss
-                                : "does not answer at "
-                                        + roster.members()
-                                                .get(peer.rank())
-                                                .contact()
-                                                .address())
-                        + "; NCCL_SOCKET_IFNAME chooses the interface that ranks offer each other");
+                Member member = roster.members().get(peer.rank());
+                String loss = peer.lossForWriting();
+                String trouble = peer.isConnected()
+                        ? "is connected, but has not finished initialising"
+                        : (loss != null
+                                        ? loss
+                                        : "does not answer at "
+                                                + member.contact().address())
+                                + "; NCCL_SOCKET_IFNAME chooses the interface that ranks offer each other";
+                throw NcclException.remoteError("rank " + peer.rank() + " (" + member.process() + ") " + trouble);
             }
         }
     }

@@ -46,6 +46,10 @@ final class Exposure {
                 .orElse(-1);
     }
 
+    boolean hasTarget() {
+        return !targets.isEmpty();
+    }
+
     /** Whether the communicator as a whole crosses the fault. */
     boolean isCrossed() {
         return crossed;

@@ -17,6 +17,7 @@ import org.mocknccl.cost.Operation;
 public final class Injector {
 
     private final List<Exposure> exposures = new ArrayList<>();
+    private final List<InjectedFault> targetless = new ArrayList<>();
     private final int rank;
     private final int ranks;
     private final CostModel model;
@@ -40,8 +41,15 @@ public final class Injector {
             var exposure = new Exposure(fault, seeds.nextLong(), known, rank, model);
             if (exposure.isCrossed()) {
                 exposures.add(exposure);
+            } else if (!exposure.hasTarget()) {
+                targetless.add(fault);
             }
         }
+    }
+
+    /** The faults whose rank or node is not in the communicator. */
+    public List<InjectedFault> targetless() {
+        return targetless;
     }
 
     public boolean isExposed() {

@@ -50,6 +50,11 @@ final class ScenarioFile {
         values.forEach((path, value) -> {
             Matcher fault = FAULT_KEY.matcher(path);
             if (fault.matches()) {
+                // An empty target would stand for every rank, which is not what a template with an unset variable
+                // meant.
+                if (value.items().isEmpty()) {
+                    throw value.error("the value is empty; give one, or leave the key out");
+                }
                 faults.computeIfAbsent(Integer.parseInt(fault.group(1)), _ -> new Section())
                         .put(fault.group(2), value);
             } else if (path.startsWith(PROFILE)) {

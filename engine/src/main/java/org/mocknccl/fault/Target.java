@@ -11,10 +11,12 @@ import org.mocknccl.cost.Operation;
  * Where a fault is. Everything that is given must hold; an empty set or list stands for any.
  *
  * @param ranks by their number in the job, which is that in the first communicator that their GPU joined
- * @param nodes each is held against a node's identity and its host name
+ * @param nodes each is held against a node's identity and, unless it is a pretended one, its host name
  */
 public record Target(
         Set<Integer> ranks, List<Pattern> nodes, Kind link, Set<Collective> collectives, long minBytes, long maxBytes) {
+    private static final Pattern PRETENDED = Pattern.compile("node\\d+");
+
     public enum Kind {
         ANY,
         /** NVLink, PCIe or shared memory. */
@@ -39,11 +41,12 @@ public record Target(
     boolean holds(Place place) {
         // The pretended nodes of one machine are host/node0, host/node1 and so on.
         String own = place.node().substring(place.node().lastIndexOf('/') + 1);
+        String host = PRETENDED.matcher(own).matches() ? own : place.hostName();
         return (ranks.isEmpty() || ranks.contains(place.jobRank()))
                 && (nodes.isEmpty()
                         || nodes.stream()
                                 .anyMatch(node -> node.matcher(own).matches()
-                                        || node.matcher(place.hostName()).matches()));
+                                        || node.matcher(host).matches()));
     }
 
     boolean holds(Operation operation) {

@@ -10,6 +10,9 @@ import org.mocknccl.transport.Message;
 record Refusal(NcclResult result, String cause) implements Message {
     static final int TAG = 2;
 
+    /** For a rank that wants the next communicator at this address: it should try again. */
+    static final Refusal TOO_EARLY = new Refusal(NcclResult.IN_PROGRESS, "it has not begun this communicator");
+
     static Refusal read(DataInput in) throws IOException {
         return new Refusal(NcclResult.of(in.readByte()), in.readUTF());
     }

@@ -127,7 +127,7 @@ public final class Rendezvous {
             InetAddress host = resolve(address, patience);
             var reply = new Reply();
             if (host != null) {
-                return reply.ask(dial(host, id, reply, patience, ANSWER_GRACE_NS), join, patience);
+                return reply.ask("the other rank 0", dial(host, id, reply, patience, ANSWER_GRACE_NS), join, patience);
             }
         } catch (DialFailure notOurs) {
             // The port's owner is not part of this job.
@@ -148,7 +148,7 @@ public final class Rendezvous {
                     }
                 }
                 var reply = new Reply();
-                return reply.ask(dial(host, id, reply, patience, patience.remainingNs()), join, patience);
+                return reply.ask(where, dial(host, id, reply, patience, patience.remainingNs()), join, patience);
             } catch (DialFailure failure) {
                 if (!retried.contains(failure.kind())) {
                     throw refused(where, failure);
@@ -215,7 +215,7 @@ public final class Rendezvous {
     private static final class Reply implements Receiver {
         private final CompletableFuture<@Nullable Message> answer = new CompletableFuture<>();
 
-        Roster ask(Connection connection, Join join, Patience patience) throws DialFailure {
+        Roster ask(String root, Connection connection, Join join, Patience patience) throws DialFailure {
             try {
                 connection.send(join.withPatience(patience.remainingNs()));
                 if (!patience.await(answer, ANSWER_GRACE_NS)) {
@@ -226,8 +226,12 @@ public final class Rendezvous {
             }
             return switch (answer.join()) {
                 case Roster roster -> roster;
+                case Refusal early
+                when early.result() == NcclResult.IN_PROGRESS ->
+                    throw new DialFailure(DialFailure.Kind.UNKNOWN_SERVICE, early.cause());
                 case Refusal(NcclResult result, String cause) -> throw new NcclException(result, cause);
-                case null, default -> throw new DialFailure(DialFailure.Kind.UNREACHABLE, "it closed the connection");
+                case null, default ->
+                    throw NcclException.remoteError(root + " is gone: it ended while the communicator was forming");
             };
         }
 

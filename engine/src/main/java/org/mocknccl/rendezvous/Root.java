@@ -81,8 +81,7 @@ final class Root implements Service, Receiver {
         if (refusal != null) {
             connection.send(refusal);
         } else if (over) {
-            // It is early for the next communicator at this address, and will try again.
-            connection.close();
+            connection.send(Refusal.TOO_EARLY);
         } else {
             String conflict = conflict(join);
             if (conflict != null) {

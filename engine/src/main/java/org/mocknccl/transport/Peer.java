@@ -28,7 +28,7 @@ public final class Peer {
     private final Lanes lanes;
     private final AtomicBoolean dialled = new AtomicBoolean();
     private final CompletableFuture<@Nullable Void> settled = new CompletableFuture<>();
-    private @Nullable Connection outbound;
+    private volatile @Nullable Connection outbound;
     private @Nullable Connection inbound;
     private volatile boolean welcomed;
     private volatile boolean unreachable;
@@ -90,6 +90,10 @@ public final class Peer {
     public @Nullable String lossForReading() {
         String known = loss;
         return inboundOpen ? null : known;
+    }
+
+    public boolean isConnected() {
+        return outbound != null;
     }
 
     public boolean hasAnswered() {
@@ -163,8 +167,9 @@ public final class Peer {
     }
 
     private void offer(Lane lane) {
-        if (outbound != null && welcomed && !endpoint.hasLeft()) {
-            outbound.send(lanes.offer(lane, outbound));
+        Connection connection = outbound;
+        if (connection != null && welcomed && !endpoint.hasLeft()) {
+            connection.send(lanes.offer(lane, connection));
         }
     }
 

@@ -65,6 +65,7 @@ class ScenarioTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             effect: hung                                        | did you mean hang?
+            effect: exit, rank: []                              | the value is empty
             rank: 1                                             | has no effect
             effect: hang, rnak: 1                               | did you mean rank?
             effect: hang, share: 0.5                            | share: no such key
@@ -158,6 +159,14 @@ class ScenarioTest {
         assertThat(Collections.frequency(first, true)).isBetween(10, 30);
         assertThat(late("probability: 0.5", 7, counts)).isEqualTo(first);
         assertThat(late("probability: 0.5", 8, counts)).isNotEqualTo(first);
+    }
+
+    @Test
+    void aFaultWithNoTargetSaysSoAndAHostNameDoesNotStandForPretendedNodes() throws IOException {
+        try (Job job = job(2, "effect: hang, node: 'box*'", 0)) {
+            Job.assertSums(job.ranks);
+            assertThat(job.stderr()).containsOnlyOnce("names no rank or node");
+        }
     }
 
     @Test

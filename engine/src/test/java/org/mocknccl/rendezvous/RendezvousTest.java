@@ -175,6 +175,15 @@ class RendezvousTest {
     }
 
     @Test
+    void theDeathOfRankZeroEndsTheWait() {
+        var _ = atFixedAddress(0, 3, "MOCK_NCCL_TIMEOUT_S=20");
+        CompletableFuture<TestRank> one = atFixedAddress(1, 3, "MOCK_NCCL_TIMEOUT_S=600");
+        Job.eventually(() -> processes.getLast().clock.isResumed());
+        processes.getFirst().close();
+        assertRefused(one, NcclResult.REMOTE_ERROR, "rank 0 at", "is gone");
+    }
+
+    @Test
     void anIdServesOneCommunicator() {
         FakeProcess root = process();
         byte[] id = root.uniqueId();
