@@ -11,11 +11,17 @@
 
 enum { SYMBOLS_PER_CHUNK = 512 };
 
+struct managed_variable {
+    void **host_pointer;
+    struct managed_variable *older;
+};
+
 /* Its address is the program's handle. */
 struct fatbin {
     /* NULL once it is unregistered: its library may be gone, and the names with it. */
     const void *_Atomic wrapper;
     struct fatbin *older;
+    struct managed_variable *managed;
 };
 
 struct device_symbol {
@@ -70,7 +76,7 @@ VISIBLE const struct fatbin *mocknccl_newest_fatbin(void) {
 }
 
 void **mocknccl___cudaRegisterFatBinary(void *wrapper) {
-    struct fatbin *fatbin = malloc(sizeof *fatbin);
+    struct fatbin *fatbin = calloc(1, sizeof *fatbin);
     if (fatbin) {
         fatbin->wrapper = wrapper;
         fatbin->older = newest_fatbin;
@@ -103,4 +109,15 @@ void mocknccl___cudaRegisterFunction(void **handle, const char *host_function, c
 void mocknccl___cudaRegisterVar(void **handle, char *host_variable, char *device_address, const char *device_name,
                                 int external, size_t bytes, int constant, int global) {
     append((struct device_symbol){host_variable, device_name, (struct fatbin *)handle, bytes});
+}
+
+void mocknccl___cudaRegisterManagedVar(void **handle, void **host_pointer, char *device_address,
+                                       const char *device_name, int external, size_t bytes, int constant, int global) {
+    struct fatbin *fatbin = (struct fatbin *)handle;
+    struct managed_variable *variable = fatbin ? malloc(sizeof *variable) : NULL;
+    if (variable) {
+        append((struct device_symbol){host_pointer, device_name, fatbin, bytes});
+        *variable = (struct managed_variable){host_pointer, fatbin->managed};
+        fatbin->managed = variable;
+    }
 }

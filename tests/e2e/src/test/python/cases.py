@@ -1,5 +1,6 @@
 """What PyTorchIT runs besides the examples. The first argument names a case, which checks itself."""
 
+import copy
 import os
 import sys
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 import torch
 import torch.distributed as dist
 from torch import nn
+from torch.distributed.fsdp import fully_shard
 from torch.nn import functional
 
 Operation = Callable[[torch.Tensor], object]
@@ -107,6 +109,23 @@ def graph() -> None:
     captured.replay()
     captured.replay()
     assert x.tolist() == [7] * 100
+
+
+def sharded_transformer() -> None:
+    join()
+    torch.manual_seed(0)
+    whole, x = nn.TransformerEncoderLayer(16, 2, 32, dropout=0, batch_first=True), torch.randn(2, 8, 16)
+    last_losses = []
+    for model, inputs in ((fully_shard(copy.deepcopy(whole).cuda()), x.cuda()), (whole, x)):
+        optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+        for _ in range(3):
+            optimizer.zero_grad()
+            loss = functional.mse_loss(model(inputs), inputs.flip(0))
+            loss.backward()
+            optimizer.step()
+        last_losses.append(loss.item())
+    torch.testing.assert_close(*last_losses, rtol=0, atol=1e-4)
+    dist.destroy_process_group()
 
 
 def timing() -> None:

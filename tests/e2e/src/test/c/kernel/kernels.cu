@@ -11,6 +11,7 @@ struct Affine {
 };
 
 __device__ int counter = 40;
+__managed__ int everywhere = 5;
 __constant__ int table[4] = {1, 2, 3, 4};
 
 __global__ void apply(char tag, Affine affine, float *values, int count) {
@@ -26,6 +27,10 @@ __global__ void append_digit(long *number, int digit) {
 
 __global__ void count_up(int index) {
     atomicAdd(&counter, table[index]);
+}
+
+__global__ void double_everywhere() {
+    everywhere *= 2;
 }
 
 __global__ void __launch_bounds__(256) sum_blocks(int *total) {
@@ -141,6 +146,16 @@ static void variables(void) {
     CHECK_EQUAL(read_counter(), 44);
 }
 
+static void managed_variable(void) {
+    for (int device = 0; device < 2; device++) {
+        OK(cudaSetDevice(device));
+        double_everywhere<<<1, 1>>>();
+        OK(cudaDeviceSynchronize());
+        everywhere++;
+    }
+    CHECK_EQUAL(everywhere, 23);
+}
+
 static void configuration(void) {
     const int large_bytes = 100 << 10;
     int *total = managed<int>();
@@ -228,5 +243,5 @@ static void around_a_collective(void) {
     }
 }
 
-RUN_CASES(CASE(parameters), CASE(stream_order), CASE(graph), CASE(variables), CASE(configuration), CASE(bad_pointers),
-          CASE(output), CASE(around_a_collective))
+RUN_CASES(CASE(parameters), CASE(stream_order), CASE(graph), CASE(variables), CASE(managed_variable),
+          CASE(configuration), CASE(bad_pointers), CASE(output), CASE(around_a_collective))

@@ -11,6 +11,7 @@ import org.mocknccl.device.Device;
 import org.mocknccl.memory.Allocation;
 import org.mocknccl.ptx.ModuleInstance;
 import org.mocknccl.ptx.PtxModule;
+import org.mocknccl.ptx.contract.Allocator;
 import org.mocknccl.ptx.contract.Range;
 import org.mocknccl.status.CudaError;
 import org.mocknccl.status.CudaException;
@@ -18,12 +19,16 @@ import org.mocknccl.status.CudaException;
 /** One translation unit's kernels, and its variables on each device. */
 public final class DeviceModule {
     /** A reset of the device frees the variables, which then start afresh. */
-    private record Instance(int resets, ModuleInstance code, List<Allocation> variables) {}
+    private record Instance(int resets, ModuleInstance code) {}
+
+    /** Managed variables belong to no device, so that they outlive a reset. */
+    private static final int NO_DEVICE = -1;
 
     private final PtxModule ptx;
     private final boolean replacesOtherCode;
     private final Cuda cuda;
-    private final Consumer<String> printer;
+    private final ModuleInstance managed;
+    private final List<Allocation> variables = new CopyOnWriteArrayList<>();
     private final Map<String, KernelFunction> functions = new HashMap<>();
     private final Map<Device, Instance> instances = new HashMap<>();
     private boolean unloaded;
@@ -32,7 +37,7 @@ public final class DeviceModule {
         this.replacesOtherCode = replacesOtherCode;
         this.ptx = ptx;
         this.cuda = cuda;
-        this.printer = printer;
+        managed = ptx.instantiate(KernelMemory.MAP, allocator(Allocation.Kind.MANAGED, NO_DEVICE), printer);
     }
 
     /** Ten times the compute capability that its PTX was written for. */
@@ -63,24 +68,30 @@ public final class DeviceModule {
         return Failures.translating(() -> on(device).variable(name)).orElse(null);
     }
 
+    @Nullable
+    Range managedVariable(String name) {
+        return Failures.translating(() -> managed.variable(name)).orElse(null);
+    }
+
     synchronized ModuleInstance on(Device device) {
         checkLoaded();
         Instance instance = instances.get(device);
         if (instance == null || instance.resets() != device.resets()) {
-            List<Allocation> variables = new CopyOnWriteArrayList<>();
-            ModuleInstance code =
-                    ptx.instantiate(KernelMemory.MAP, (bytes, _) -> allocate(device, bytes, variables), printer);
-            instance = new Instance(device.resets(), code, variables);
+            variables.removeIf(Allocation::isFreed);
+            instance = new Instance(
+                    device.resets(), managed.sharingManaged(allocator(Allocation.Kind.DEVICE, device.ordinal())));
             instances.put(device, instance);
         }
         return instance.code();
     }
 
     /** An allocation starts on a page, which is all the alignment that a variable can ask for. */
-    private long allocate(Device device, long bytes, List<Allocation> variables) {
-        Allocation allocation = cuda.allocations().allocate(Allocation.Kind.DEVICE, device.ordinal(), bytes);
-        variables.add(allocation);
-        return allocation.address();
+    private Allocator allocator(Allocation.Kind kind, int device) {
+        return (bytes, _) -> {
+            Allocation allocation = cuda.allocations().allocate(kind, device, bytes);
+            variables.add(allocation);
+            return allocation.address();
+        };
     }
 
     /** Takes effect once the work that is queued now is over. */
@@ -90,12 +101,10 @@ public final class DeviceModule {
 
     private synchronized void close() {
         unloaded = true;
-        for (Instance instance : instances.values()) {
-            for (Allocation variable : instance.variables()) {
-                if (!variable.isFreed()) {
-                    cuda.allocations().free(variable);
-                    cuda.allocations().release(variable);
-                }
+        for (Allocation variable : variables) {
+            if (!variable.isFreed()) {
+                cuda.allocations().free(variable);
+                cuda.allocations().release(variable);
             }
         }
         instances.clear();

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.device.Device;
 import org.mocknccl.kernel.Registrations.Symbol;
+import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.ptx.contract.Range;
 import org.mocknccl.status.CudaError;
 import org.mocknccl.status.CudaException;
@@ -50,6 +51,18 @@ public final class RegisteredCode {
             throw missing(CudaError.INVALID_SYMBOL, symbol);
         }
         return range;
+    }
+
+    /** Makes the binary's {@code __managed__} variables, and tells its host code where they are. */
+    public void bindManagedVariables(long binary) {
+        for (long pointer : registrations.managedPointers(binary)) {
+            Symbol symbol = requireNonNull(symbol(pointer));
+            Range range = moduleOf(symbol).managedVariable(symbol.name());
+            if (range == null) {
+                throw missing(CudaError.INVALID_SYMBOL, symbol);
+            }
+            AddressSpace.putLong(pointer, range.address());
+        }
     }
 
     /** After a {@code dlclose}, another library may take over the address. */

@@ -1,5 +1,6 @@
 package org.mocknccl.kernel;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The device code that the program's libraries have registered. Any thread may call any method. */
@@ -10,6 +11,9 @@ public interface Registrations {
     /** What this host address stands for. The search is slow, so keep the answer while its binary is registered. */
     @Nullable
     Symbol find(long hostAddress);
+
+    /** The addresses of the pointers through which host code reaches the binary's managed variables. */
+    List<Long> managedPointers(long binary);
 
     /** The binary that was registered last, or 0. */
     long newestBinary();

@@ -6,6 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.mocknccl.ptx.contract.Allocator;
 import org.mocknccl.ptx.contract.MemoryMap;
 import org.mocknccl.ptx.contract.PtxException;
@@ -23,13 +24,25 @@ public final class ModuleInstance {
     private final MemoryMap memory;
     private final Allocator allocator;
     private final Consumer<String> printer;
+    private final @Nullable ModuleInstance ownerOfManaged;
     private final IdentityHashMap<Variable, Range> ranges = new IdentityHashMap<>();
 
-    ModuleInstance(PtxModule module, MemoryMap memory, Allocator allocator, Consumer<String> printer) {
+    ModuleInstance(
+            PtxModule module,
+            MemoryMap memory,
+            Allocator allocator,
+            Consumer<String> printer,
+            @Nullable ModuleInstance ownerOfManaged) {
+        this.ownerOfManaged = ownerOfManaged;
         this.module = module;
         this.memory = memory;
         this.allocator = allocator;
         this.printer = printer;
+    }
+
+    /** An instance with variables of its own, except that it uses this one's {@code .managed} ones. */
+    public ModuleInstance sharingManaged(Allocator ownAllocator) {
+        return new ModuleInstance(module, memory, ownAllocator, printer, this);
     }
 
     /** The memory of a {@code .global} or {@code .const} variable, by its mangled name. */
@@ -72,6 +85,9 @@ public final class ModuleInstance {
     }
 
     private Range allocate(Variable variable, List<Variable> fresh) {
+        if (variable.managed() && ownerOfManaged != null) {
+            return ownerOfManaged.rangeOf(variable);
+        }
         Range range = ranges.get(variable);
         if (range != null) {
             return range;

@@ -79,7 +79,7 @@ public final class PtxModule implements AutoCloseable {
      * @param printer takes the output of each {@code printf}, on whichever thread runs the block
      */
     public ModuleInstance instantiate(MemoryMap memory, Allocator allocator, Consumer<String> printer) {
-        return new ModuleInstance(this, memory, allocator, printer);
+        return new ModuleInstance(this, memory, allocator, printer, null);
     }
 
     /** Frees the text. No kernel of the module may be running, or be used afterwards. */

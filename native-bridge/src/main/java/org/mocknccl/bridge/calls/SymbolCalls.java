@@ -11,6 +11,13 @@ import org.mocknccl.status.CudaException;
 public final class SymbolCalls {
     private SymbolCalls() {}
 
+    /** Host code calls this before it uses a managed variable, until the answer is 1. */
+    public static int initModule(long binary, long answer) {
+        Kernels.get().registered().bindManagedVariables(Pointers.cudaPointer("the fatbin's handle", binary));
+        Pointers.at(answer, 1).fill((byte) 1);
+        return 0;
+    }
+
     public static int cudaGetSymbolAddress(long pointer, long symbol) {
         return Pointers.answerLong("devPtr", pointer, variable(symbol).address());
     }

@@ -12,7 +12,7 @@ final class Declarations {
     private static final int MAX_PARAMETERS = 1 << 15;
 
     /** What stands before the names in a declaration. */
-    record Prefix(Space space, Type type, int lanes, int alignmentBytes) {}
+    record Prefix(Space space, Type type, int lanes, int alignmentBytes, boolean managed) {}
 
     private Declarations() {}
 
@@ -26,6 +26,7 @@ final class Declarations {
         int lanes = 1;
         int alignmentBytes = 1;
         boolean pointee = false;
+        boolean managed = false;
         while (in.atDotWord()) {
             String word = in.next();
             switch (word) {
@@ -45,6 +46,8 @@ final class Declarations {
                 }
                 case ".texref", ".samplerref", ".surfref" -> type = Type.B64;
                 case ".attribute" -> {
+                    in.expect("(");
+                    managed = in.at(".managed");
                     in.skipTo(')');
                     in.expect(")");
                 }
@@ -54,7 +57,7 @@ final class Declarations {
         if (type == null) {
             throw in.error("the declaration has no known type");
         }
-        return new Prefix(space, type, lanes, Math.max(alignmentBytes, type.bytes() * lanes));
+        return new Prefix(space, type, lanes, Math.max(alignmentBytes, type.bytes() * lanes), managed);
     }
 
     /** Parses from a variable's name to the end of its initialiser. */
@@ -77,7 +80,14 @@ final class Declarations {
             }
         }
         return new Variable(
-                name, prefix.space(), prefix.type(), sizeBytes, prefix.alignmentBytes(), external, initialiser);
+                name,
+                prefix.space(),
+                prefix.type(),
+                sizeBytes,
+                prefix.alignmentBytes(),
+                external,
+                prefix.managed(),
+                initialiser);
     }
 
     /** Parses from {@code .entry} or {@code .func} up to the body or the semicolon. */

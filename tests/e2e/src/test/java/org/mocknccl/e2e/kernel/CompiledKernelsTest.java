@@ -24,7 +24,7 @@ class CompiledKernelsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"parameters", "stream_order", "around_a_collective"})
+    @ValueSource(strings = {"parameters", "stream_order", "managed_variable", "around_a_collective"})
     void computesInSilence(String testCase) {
         Result result = run(testCase);
         assertThat(result.stdout() + result.stderr()).isEmpty();

@@ -60,6 +60,11 @@ class PyTorchIT {
         python().args(CASES, testCase).env("MOCK_NCCL_PROFILE", profile).run().assertSuccess();
     }
 
+    @Test
+    void fsdpTrainsATransformerLayerAsTheCpuDoes() {
+        torchrun(2).args(CASES, "sharded_transformer").run().assertSuccess();
+    }
+
     /** The host can only add to these times, so only their lower bounds are certain. */
     @Test
     void eventsShowTheModelAndASleepIsReal() {
