@@ -1,5 +1,7 @@
 package org.mocknccl.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,6 +43,9 @@ public final class YamlFile {
     private static final int MOST_NODES = 50_000;
     private static final int LONGEST_PATH = 300;
 
+    /** Comes with text that is copied from a web page, and looks like a space. */
+    private static final char NO_BREAK_SPACE = '\u00a0';
+
     private final String file;
     private final Map<String, Value> values = new LinkedHashMap<>();
     private int nodes;
@@ -57,8 +62,24 @@ public final class YamlFile {
     /** The name stands for the file in messages. */
     public static Map<String, Value> parse(String name, byte[] bytes) {
         YamlFile yaml = new YamlFile(name);
-        yaml.flatten("", yaml.root(bytes), 0);
+        try {
+            yaml.flatten("", yaml.root(bytes), 0);
+        } catch (ConfigException e) {
+            throw withNoBreakSpace(e, new String(bytes, UTF_8));
+        }
         return yaml.values;
+    }
+
+    private static ConfigException withNoBreakSpace(ConfigException error, String text) {
+        int index = text.indexOf(NO_BREAK_SPACE);
+        if (index < 0) {
+            return error;
+        }
+        long line = text.substring(0, index + 1).lines().count();
+        return new ConfigException(
+                error.getMessage() + "; line " + line
+                        + " has a no-break space (U+00A0), which YAML does not take for a space",
+                error);
     }
 
     private static byte[] bytes(Value name) {
@@ -134,7 +155,9 @@ public final class YamlFile {
         }
         Set<String> keys = new HashSet<>();
         for (NodeTuple entry : mapping.getValue()) {
-            if (!(entry.getKeyNode() instanceof ScalarNode key)) {
+            // Indenting with no-break spaces is legal YAML, but makes other keys than were meant.
+            if (!(entry.getKeyNode() instanceof ScalarNode key)
+                    || key.getValue().indexOf(NO_BREAK_SPACE) >= 0) {
                 throw error(entry.getKeyNode(), "a key must be plain text");
             }
             String child = path.isEmpty() ? key.getValue() : path + "." + key.getValue();

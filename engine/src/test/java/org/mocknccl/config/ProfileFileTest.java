@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.mocknccl.topology.Fabric;
 
 class ProfileFileTest {
@@ -127,6 +128,23 @@ class ProfileFileTest {
                 .isInstanceOf(ConfigException.class)
                 .hasMessageStartingWith(directory.resolve("profile.yaml").toString())
                 .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "nccl:\n  latency_us:~3\n  efficiency: 1",
+                "nccl:\n~~latency_us: 3",
+                "# mine\nmocknccl_profile:~1"
+            })
+    void pointsAtANoBreakSpace(String yaml) {
+        assertThatThrownBy(() -> load(yaml.replace('~', '\u00a0'))).hasMessageContaining("line 2 has a no-break space");
+    }
+
+    @Test
+    void acceptsANoBreakSpaceInAComment() throws IOException {
+        assertThat(load("# 3\u00a0us\nnccl: {latency_us: 3}").linear().latencyUs())
+                .isEqualTo(3);
     }
 
     @Test
