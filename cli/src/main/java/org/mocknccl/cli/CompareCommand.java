@@ -27,7 +27,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "compare",
         description = "Hold a log of nccl-tests against a profile.",
-        footer = "%nThe exit status is 1 if a run is too slow or has wrong values, and 2 for bad input.",
+        footer =
+                "%nThe exit status is 1 if a run is too slow, has wrong values or ends in an error, and 2 for bad input.",
         abbreviateSynopsis = true,
         sortOptions = false)
 final class CompareCommand implements Callable<Integer> {
@@ -38,6 +39,7 @@ final class CompareCommand implements Callable<Integer> {
         NORMAL("PASS: as the profile predicts"),
         FASTER("PASS: faster than the profile predicts, which may describe other hardware"),
         SLOWER("FAIL: slower than the profile predicts"),
+        ERROR("FAIL: the program ended in an error"),
         WRONG("FAIL: the run counted wrong values");
 
         private final String text;
@@ -105,6 +107,10 @@ final class CompareCommand implements Callable<Integer> {
             table.print(Table.Format.TABLE, out());
             Verdict verdict =
                     worse(judge("below 64 MiB", small, smallPercent), judge("from 64 MiB", large, largePercent));
+            if (run.errorLine().isPresent()) {
+                out().println("# line " + run.errorLine().getAsInt() + " reports an error");
+                verdict = Verdict.ERROR;
+            }
             verdict = run.hasWrongValues() ? Verdict.WRONG : verdict;
             out().println(verdict.text);
             failed |= verdict.compareTo(Verdict.SLOWER) >= 0;

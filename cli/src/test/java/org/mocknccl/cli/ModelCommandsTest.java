@@ -104,6 +104,29 @@ class ModelCommandsTest {
                 .contains("measured", "bus bandwidth (GB/s)");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        host0: Test NCCL failure common.cu:401 'remote process exited' | FAIL: the program ended in an error
+        host0: Test CUDA failure common.cu:90 'out of memory'          | line 41 reports an error
+        8 2 float sum -1host0: Test timeout (5s) common.cu:523         | FAIL: the program ended in an error
+        mock-coll-perf: process 1: ncclAllReduce failed                | FAIL: the program ended in an error
+        Out of bounds values : 2 FAILED                                | FAIL: the run counted wrong values
+        """)
+    void compareFailsARunThatFailedItself(String ending, String verdict) throws IOException {
+        Path log = log(us -> us);
+        Files.writeString(log, Files.readString(log).replace("# Avg bus bandwidth : 1", ending));
+        Invocation run = Invocation.of("compare " + log);
+        assertThat(run.out()).contains(verdict);
+        assertThat(run.status()).isEqualTo(1);
+    }
+
+    @Test
+    void compareShowsNoNegativeZero() throws IOException {
+        assertThat(Invocation.of("compare " + log(us -> us * 0.9999)).out())
+                .contains(" 0.0\n")
+                .doesNotContain("-0.0");
+    }
+
     @Test
     void compareRefusesFlagsThatTheLogContradicts() throws IOException {
         assertThat(Invocation.of("compare --collective all_gather " + log(us -> us))

@@ -30,6 +30,9 @@ public final class LogReader {
     private static final Pattern STATED_RANKS = Pattern.compile("nRanks (\\d{1,7}) nGpus");
     private static final Pattern RUN_STARTS =
             Pattern.compile("test starting:|nThread +\\d|mock-coll-perf \\w+ nccl-library");
+    private static final Pattern WRONG_VALUES = Pattern.compile("Out of bounds values *: *\\d+ FAILED");
+    private static final Pattern ERROR =
+            Pattern.compile("Test (?:NCCL failure|CUDA failure|timeout \\()|mock-coll-perf: process \\d+:");
 
     private final String name;
     private final Consumer<String> warnings;
@@ -79,11 +82,13 @@ public final class LogReader {
         if (text.isBlank()) {
             return;
         }
+        if (ERROR.matcher(text).find()) {
+            (hasRows() || runs.isEmpty() ? run : runs.getLast()).setErrorLine(line.number());
+        }
         if (ROW.matcher(text).find()) {
             closeRow();
             open = line;
         } else if (open != null && CELLS.matcher(text).matches()) {
-
             open = new Line(open.number(), open.text() + " " + text);
         } else if (ROW_LIKE.matcher(text).matches()) {
             warnUnreadable(line);
@@ -100,6 +105,12 @@ public final class LogReader {
         if (RUN_STARTS.matcher(text).find()) {
             endRun(false);
         }
+        if (WRONG_VALUES.matcher(text).find()) {
+            run.setWrongValues();
+        }
+        if (text.contains("Using devices") && !hasRows()) {
+            run.forgetDevices();
+        }
         GPU.matcher(text).results().forEach(gpu -> run.setGpuName(gpu.group(1).strip()));
         STATED_RANKS.matcher(text).results().forEach(ranks -> run.setRanks(Integer.parseInt(ranks.group(1))));
         Matcher rank = RANK.matcher(text);
@@ -109,10 +120,14 @@ public final class LogReader {
             if (rank.group("group") == null || rank.group("group").equals("0")) {
                 run.setHost(Integer.parseInt(rank.group("rank")), rank.group("host"));
             }
-        } else if (open == null && run.isEmpty() && !text.contains("concluded") && program.find()) {
+        } else if (!hasRows() && !text.contains("concluded") && program.find()) {
             String word = program.group().replaceFirst(".* ", "");
             Benchmark.find(word).ifPresent(run::setBenchmark);
         }
+    }
+
+    private boolean hasRows() {
+        return open != null || !run.isEmpty();
     }
 
     private void closeRow() {

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.mocknccl.cli.fit.Sweep.Point;
@@ -18,6 +19,8 @@ public final class LoggedRun {
     private String gpuName = "";
     private int statedRanks;
     private int firstLine;
+    private boolean endsWithWrongValues;
+    private OptionalInt errorLine = OptionalInt.empty();
 
     LoggedRun(String file) {
         this.file = file;
@@ -48,7 +51,12 @@ public final class LoggedRun {
     }
 
     public boolean hasWrongValues() {
-        return rows.stream().anyMatch(Row::wrong);
+        return endsWithWrongValues || rows.stream().anyMatch(Row::wrong);
+    }
+
+    /** Where the program gave up: in this run, or in one next to it that printed no row. */
+    public OptionalInt errorLine() {
+        return errorLine;
     }
 
     /** The benchmark that the log names, or else the only one that its columns, and then its file name, leave. */
@@ -96,6 +104,20 @@ public final class LoggedRun {
     void addRow(int line, Row row) {
         firstLine = rows.isEmpty() ? line : firstLine;
         rows.add(row);
+    }
+
+    void setWrongValues() {
+        endsWithWrongValues = true;
+    }
+
+    void setErrorLine(int line) {
+        errorLine = OptionalInt.of(errorLine.orElse(line));
+    }
+
+    /** Drops the ranks of an earlier attempt that printed no row. */
+    void forgetDevices() {
+        hostOfRank.clear();
+        gpuName = "";
     }
 
     void setRanks(int ranks) {

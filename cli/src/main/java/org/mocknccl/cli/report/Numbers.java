@@ -8,8 +8,9 @@ import java.util.Locale;
 public final class Numbers {
     private Numbers() {}
 
+    /** What rounds to zero has no sign. */
     public static String fixed(double number, int decimals) {
-        return String.format(Locale.ROOT, "%." + decimals + "f", number);
+        return String.format(Locale.ROOT, "%." + decimals + "f", number).replaceFirst("^-(?=[0.]+$)", "");
     }
 
     /** As nccl-tests reads it: 128M where that is exact. */

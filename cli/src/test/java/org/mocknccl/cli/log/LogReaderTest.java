@@ -118,6 +118,19 @@ class LogReaderTest {
     }
 
     @Test
+    void anAttemptWithNoRowLeavesItsErrorButNotItsRanks() {
+        String attempt = """
+            # Using devices
+            #  Rank  4 Group  0 Pid 9 on 7f-c device  0 [0000:1a:00] Tesla T4
+            7f-c: Test NCCL failure common.cu:1 'unhandled system error'
+            """;
+        assertReadsAsPlain(attempt + LOG);
+        assertThat(only(attempt + LOG).errorLine()).hasValue(3);
+        assertThat(only(LOG + attempt).errorLine()).hasValue(15);
+        assertThat(only(LOG).errorLine()).isEmpty();
+    }
+
+    @Test
     void readsTheHeaderOfOurOwnDriver() {
         LoggedRun run = only("""
             # mock-coll-perf gather nccl-library=22903
