@@ -1,15 +1,49 @@
 /* A statically linked CUDA runtime talks to the driver through undocumented tables of functions. We have none. */
 #include "errors.h"
 
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_FRAMES = 4, CAUSE_BYTES = 512 };
+
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool is_ours(const char *name) {
+    return strstr(name, "libmocknccl") == name || strstr(name, "libcuda.so") == name ||
+           strstr(name, "libnccl.so") == name;
+}
+
+/* The program or library that called us. The loader owns the text. */
+static const char *caller_name(void) {
+    void *frames[MAX_FRAMES];
+    int count = backtrace(frames, MAX_FRAMES);
+    for (int i = 0; i < count; i++) {
+        Dl_info info;
+        void *map;
+        if (dladdr1(frames[i], &info, &map, RTLD_DL_LINKMAP) && !is_ours(file_name(info.dli_fname))) {
+            return file_name(info.dli_fname);
+        }
+    }
+    return "the caller";
+}
+
 CUresult mocknccl_cuGetExportTable(const void **table, const CUuuid *id) {
-    static struct api_function function = {.name = "cuGetExportTable", .api = API_DRIVER};
-    static atomic_bool refused_before;
+    static const struct api_function function = {.name = "cuGetExportTable", .api = API_DRIVER};
+    static const char *_Atomic last_caller;
+    const char *caller = caller_name();
+    char cause[CAUSE_BYTES];
     (void)id;
     if (table) {
         *table = NULL;
     }
-    return fail_call(&function, FAILURE_UNSUPPORTED,
-                     "the caller needs the driver's undocumented interfaces, as a statically linked CUDA runtime does; "
-                     "link it with nvcc -cudart shared",
-                     !atomic_exchange(&refused_before, true));
+    snprintf(cause, sizeof cause,
+             "%s needs the driver's undocumented interfaces, as a statically linked CUDA runtime does; link it with "
+             "nvcc -cudart shared, or if it is one of NVIDIA's libraries, do its work on the CPU",
+             caller);
+    return fail_call(&function, FAILURE_UNSUPPORTED, cause, atomic_exchange(&last_caller, caller) != caller);
 }

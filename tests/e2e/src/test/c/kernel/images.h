@@ -19,7 +19,7 @@ struct fatbin_entry {
     uint32_t header_bytes;
     uint64_t payload_bytes;
     uint32_t unused[3], architecture;
-    uint64_t more_unused[4];
+    uint64_t name, flags, more_unused[2];
     char payload[1024];
 };
 

@@ -100,6 +100,16 @@ static void empty_in_place_of_machine_code(void) {
     expect_launch(cudaErrorNoKernelImageForDevice, 0);
 }
 
+/* As nvcc -G compiles it, beside machine code for sm_90a. */
+static void empty_in_place_of_specific_code(void) {
+    add_entry(&fatbin, ENTRY_MACHINE_CODE, 90, "\177ELF");
+    fatbin.entries[0].flags = 0x100000;
+    add_entry(&fatbin, ENTRY_PTX, 90,
+              PTX_FOR(90) KERNEL("store", "begin:\n.loc 1 2 0\nld.param.u32 %r0, [value];\nmov.b32 %r1, %r0;\n"));
+    register_fatbin();
+    expect_launch(cudaErrorNoKernelImageForDevice, 0);
+}
+
 static void empty_on_a_gpu_too(void) {
     add_entry(&fatbin, ENTRY_PTX, 75, PTX_FOR(75) KERNEL("store", ""));
     register_fatbin();
@@ -108,4 +118,5 @@ static void empty_on_a_gpu_too(void) {
 }
 
 RUN_CASES(CASE(other_ptx_that_is_whole), CASE(other_ptx_with_an_empty_kernel), CASE(empty_in_place_of_machine_code),
-          CASE(empty_on_a_gpu_too), CASE(replaced_library), CASE(unsupported_instruction), CASE(no_ptx), CASE(damaged))
+          CASE(empty_in_place_of_specific_code), CASE(empty_on_a_gpu_too), CASE(replaced_library),
+          CASE(unsupported_instruction), CASE(no_ptx), CASE(damaged))

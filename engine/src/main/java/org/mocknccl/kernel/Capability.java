@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.ptx.Fatbin;
@@ -17,6 +19,7 @@ import org.mocknccl.status.CudaException;
  * <p>A binary often has machine code for the profile's GPU, but PTX only for another one. Its host code then picks
  * kernels for one GPU and gets the bodies for the other, where those kernels may have been compiled to nothing. So the
  * program is told its PTX's capability if that PTX has an empty kernel, or is too long to look through.
+ * Otherwise it keeps the profile's, and the user is told of the difference at the first launch.
  */
 public final class Capability {
     private static final long MAX_INSPECTED_BYTES = 64 << 20;
@@ -25,6 +28,7 @@ public final class Capability {
     private final RegisteredCode code;
     private final int hardware;
     private final Consumer<String> notice;
+    private final Set<Integer> mentioned = ConcurrentHashMap.newKeySet();
     private long newestSeen;
     private boolean settled;
     private volatile int reported;
@@ -47,17 +51,29 @@ public final class Capability {
         return reported;
     }
 
-    /** Refuses a launch that would do nothing here, where the profile's GPU may do work. */
+    /** Where the profile's GPU would run other code, refuses a launch that would do nothing, and mentions any other. */
     void checkLaunch(KernelFunction function) {
         DeviceModule module = function.module();
-        if (function.kernel.isEmpty() && (module.replacesOtherCode() || reported != hardware)) {
+        if (!module.replacesOtherCode() && reported == hardware) {
+            return;
+        }
+        if (function.kernel.isEmpty()) {
             throw new CudaException(
                     CudaError.NO_KERNEL_IMAGE_FOR_DEVICE,
                     function + " is empty in its PTX for " + dotted(module.architecture())
-                            + ", but may not be on a GPU of compute capability " + dotted(hardware)
-                            + "; add nvcc -gencode arch=compute_" + hardware + ",code=compute_" + hardware
+                            + ", but may not be on a GPU of compute capability " + dotted(hardware) + "; " + remedy()
                             + ", or use a profile that matches the PTX");
         }
+        if (mentioned.add(module.architecture())) {
+            notice.accept("kernels run from PTX for " + dotted(module.architecture())
+                    + ", where a GPU of compute capability " + dotted(reported)
+                    + " would run other code; if their results depend on __CUDA_ARCH__, " + remedy());
+        }
+    }
+
+    private String remedy() {
+        return "embed that code's PTX, as nvcc -gencode arch=compute_" + hardware + ",code=compute_" + hardware
+                + " does";
     }
 
     /** A library registers after those that it needs, so the newest binaries are the program's own. */
@@ -81,7 +97,7 @@ public final class Capability {
         }
         for (long binary : doubtful) {
             DeviceModule module = loaded(binary);
-            if (module != null && module.hasEmptyKernel()) {
+            if (module != null && module.architecture() != hardware && module.hasEmptyKernel()) {
                 settle(module.architecture());
                 return;
             }
@@ -92,6 +108,7 @@ public final class Capability {
         settled = true;
         reported = architecture;
         if (architecture != hardware) {
+            mentioned.add(architecture);
             notice.accept("reporting compute capability " + dotted(architecture) + " in place of " + dotted(hardware)
                     + " to match the program's PTX; times are still the profile's");
         }

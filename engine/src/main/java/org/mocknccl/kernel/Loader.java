@@ -58,7 +58,8 @@ public final class Loader {
             case ELF_MAGIC ->
                 throw new CudaException(
                         CudaError.NO_KERNEL_IMAGE_FOR_DEVICE,
-                        "the module is a cubin, which only a GPU can run; load its PTX instead");
+                        "the module is a cubin, which only a GPU can run; load its PTX instead, or if a framework"
+                                + " compiled it at run time, run that operator on the CPU");
             default -> new DeviceModule(PtxModule.of(beforeNul(image)), false, cuda, printer);
         };
     }

@@ -1,6 +1,7 @@
 package org.mocknccl.ptx;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -47,11 +48,15 @@ public final class Fatbin {
 
     /** Whether such a GPU would not run the best PTX: it is too new, or there is machine code of another architecture. */
     public boolean ptxReplacesOtherCode(int deviceArchitecture) {
-        int ptx = bestPtxArchitecture(deviceArchitecture);
-        return ptx > deviceArchitecture
-                || machineCodeArchitectures().stream()
-                        .anyMatch(code ->
-                                code > ptx && code <= deviceArchitecture && code / 10 == deviceArchitecture / 10);
+        Entry ptx = bestPtx(deviceArchitecture);
+        return ptx.architecture() > deviceArchitecture
+                || entries.stream()
+                        .filter(code -> code.kind() == Entry.MACHINE_CODE
+                                && code.architecture() <= deviceArchitecture
+                                && code.architecture() / 10 == deviceArchitecture / 10)
+                        .max(Comparator.comparingInt(Entry::architecture).thenComparing(Entry::specific))
+                        .filter(code -> code.architecture() != ptx.architecture() || code.specific() != ptx.specific())
+                        .isPresent();
     }
 
     /** The length of the best PTX, as its header claims. */

@@ -28,6 +28,7 @@ public final class Container {
     private static final int ENTRY_HEADER_BYTES = 64;
     private static final long FLAG_LZ4 = 0x2000;
     private static final long FLAG_ZSTD = 0x8000;
+    private static final long FLAGS_SPECIFIC = 0x300000;
 
     private Container() {}
 
@@ -69,12 +70,14 @@ public final class Container {
         int kind = header.get(JAVA_SHORT_UNALIGNED, 0);
         int architecture = header.get(JAVA_INT_UNALIGNED, 28);
         long flags = header.get(JAVA_LONG_UNALIGNED, 40);
+        boolean specific = (flags & FLAGS_SPECIFIC) != 0;
         if ((flags & (FLAG_LZ4 | FLAG_ZSTD)) == 0) {
-            return new Entry(kind, architecture, Entry.Compression.NONE, payload, payload.byteSize());
+            return new Entry(kind, architecture, specific, Entry.Compression.NONE, payload, payload.byteSize());
         }
         return new Entry(
                 kind,
                 architecture,
+                specific,
                 (flags & FLAG_ZSTD) != 0 ? Entry.Compression.ZSTD : Entry.Compression.LZ4,
                 slice(payload, 0, header.get(JAVA_INT_UNALIGNED, 16), "compressed data"),
                 header.get(JAVA_LONG_UNALIGNED, 56));

@@ -5,8 +5,13 @@ import io.airlift.compress.v3.zstd.ZstdJavaDecompressor;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** One image in a fatbin: PTX or machine code for one architecture, such as 90 for compute capability 9.0. */
-public record Entry(int kind, int architecture, Compression compression, MemorySegment stored, long rawBytes) {
+/**
+ * One image in a fatbin: PTX or machine code for one architecture, such as 90 for compute capability 9.0.
+ *
+ * @param specific whether it may use features of only that architecture or family, as with {@code sm_90a}
+ */
+public record Entry(
+        int kind, int architecture, boolean specific, Compression compression, MemorySegment stored, long rawBytes) {
     public static final int PTX = 1;
     public static final int MACHINE_CODE = 2;
 

@@ -62,20 +62,27 @@ public final class ModuleIndex {
         return Declarations.signature(new Lexer(source, position));
     }
 
-    /** Whether the function takes parameters, and yet returns at once. This reads no further than that. */
+    /** Whether the function takes parameters, but returns after no more than moving them about, as debug builds do. */
     public boolean isEmptyAt(int position) {
         Lexer in = new Lexer(source, position);
         if (Declarations.signature(in).parameters().isEmpty() || !in.accept("{")) {
             return false;
         }
-        while (in.atDotWord()) {
+        while (!in.at("ret") && !in.at("exit") && !in.at("}")) {
             if (in.at(".loc")) {
                 in.skipLine();
-            } else {
+            } else if (in.atDotWord() || in.at("mov") || in.at("cvta")) {
                 in.skipStatement();
+            } else if (in.accept("ld") && in.at(".param")) {
+                in.skipStatement();
+            } else {
+                in.next();
+                if (!in.accept(":")) {
+                    return false;
+                }
             }
         }
-        return in.at("ret") || in.at("exit") || in.at("}");
+        return true;
     }
 
     public Function functionAt(int position) {

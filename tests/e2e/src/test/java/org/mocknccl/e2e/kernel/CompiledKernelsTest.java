@@ -64,6 +64,6 @@ class CompiledKernelsTest {
         Path program =
                 Programs.compileAlone("kernel/static_runtime.cu", "-lcudart_static", "-ldl", "-lrt", "-lpthread");
         assertThat(Command.of(program).run().assertSuccess().stderr())
-                .contains("statically linked CUDA runtime", "-cudart shared");
+                .contains(program.getFileName() + " needs", "statically linked CUDA runtime", "-cudart shared");
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Dist;
 import org.mocknccl.e2e.harness.Programs;
@@ -28,6 +27,7 @@ class RegisteredCodeTest {
         "replaced_library, is not a __global__ function, of this program",
         "unsupported_instruction, wgmma.fence, -c 0",
         "empty_in_place_of_machine_code, kernel store is empty in its PTX for 7.5, code=compute_90",
+        "empty_in_place_of_specific_code, kernel store is empty in its PTX for 9.0, code=compute_90",
         "no_ptx, kernel store: the binary has no PTX, code=compute_90",
         "damaged, kernel store: damaged fatbin, runs past the end"
     })
@@ -35,10 +35,16 @@ class RegisteredCodeTest {
         assertThat(command(testCase).run().assertSuccess().stderr()).contains("cudaLaunchKernel", cause, detail);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"other_ptx_that_is_whole", "empty_on_a_gpu_too"})
-    void theProfilesCapabilityStandsWhereItIsSafe(String testCase) {
-        assertThat(command(testCase).run().assertSuccess().stderr()).isEmpty();
+    @Test
+    void otherPtxRunsUnderTheProfilesCapabilityButNotInSilence() {
+        assertThat(command("other_ptx_that_is_whole").run().assertSuccess().stderr())
+                .hasLineCount(1)
+                .contains("PTX for 12.0", "compute capability 9.0");
+    }
+
+    @Test
+    void anEmptyKernelThatAGpuWouldRunTooIsLaunched() {
+        assertThat(command("empty_on_a_gpu_too").run().assertSuccess().stderr()).isEmpty();
     }
 
     @Test
