@@ -55,6 +55,7 @@ public final class Compiler {
     private static Parts runPasses(Function function, Image image) {
         List<Instruction> body = ExpandGuards.in(function.body(), function.targets());
         body = SeparateResults.in(body);
+        body = KeepLockstep.in(body);
         body = InsertYields.in(body);
         ControlFlow flow = new ControlFlow(body);
         Partition partition = new Partition(flow);
