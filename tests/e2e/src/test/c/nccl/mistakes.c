@@ -93,7 +93,7 @@ static void leaves_early(void) {
 static void missing_for_long(void) {
     begin();
     if (wrong && self.rank == 1) {
-        sleep(4);
+        sleep(5);
     }
     all_reduce(self.buffer, 1, self.comm);
     end();

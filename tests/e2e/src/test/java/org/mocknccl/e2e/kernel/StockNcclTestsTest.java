@@ -80,6 +80,20 @@ class StockNcclTestsTest {
     }
 
     @Test
+    void theCheckCatchesAFlippedBit() {
+        Result result = run("--faults bit-flip --", "all_reduce_perf", "-g 2");
+        assertThat(result.status()).isNotZero();
+        assertThat(result.stdout()).containsPattern("Out of bounds values : [1-9][0-9]* FAILED");
+    }
+
+    @Test
+    void itsTimeoutFiresOnAnInjectedHang() {
+        Result result = run("--faults rank-hangs --", "all_reduce_perf", "-g 2 -T 1");
+        assertThat(result.status()).isNotZero();
+        assertThat(result.stdout()).contains("Test timeout (1s)");
+    }
+
+    @Test
     void anAmpereProfileHasNoFp8() {
         assertThat(run("--profile a100 --", "all_reduce_perf", "-g 2 -d all")
                         .assertSuccess()
