@@ -1,5 +1,6 @@
 package org.mocknccl.collective;
 
+import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.status.NcclException;
 import org.mocknccl.transport.Inlet;
 import org.mocknccl.transport.Lane;
@@ -7,6 +8,9 @@ import org.mocknccl.transport.Outlet;
 
 /** The exchange of {@link Signature}s, by which ranks meet and find out that they disagree. */
 final class Envelopes {
+    /** The sender's {@link Wires#arrivedRealNs} follows the signature. */
+    private static final int ARRIVAL_OFFSET = Signature.BYTES;
+
     private Envelopes() {}
 
     /**
@@ -35,7 +39,9 @@ final class Envelopes {
         return wires -> {
             Outlet outlet = wires.writable(peer, lane);
             if (outlet != null) {
-                call.write(outlet.claim(Lane.UNIT_BYTES));
+                long envelope = outlet.claim(Lane.UNIT_BYTES);
+                call.write(envelope);
+                AddressSpace.putLong(envelope + ARRIVAL_OFFSET, wires.arrivedRealNs());
                 wires.commit(outlet, Lane.UNIT_BYTES);
             }
             return outlet != null;
@@ -58,6 +64,7 @@ final class Envelopes {
             if (!call.fits(theirs)) {
                 throw disagreement(wires.team(), number, call, peer, theirs);
             }
+            wires.hearOfArrival(AddressSpace.getLong(inlet.address() + ARRIVAL_OFFSET));
             wires.consume(inlet, Lane.UNIT_BYTES);
             if (last) {
                 wires.meet();

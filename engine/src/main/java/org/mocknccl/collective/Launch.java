@@ -26,7 +26,7 @@ final class Launch implements Work {
     /** After a failure elsewhere, a launch whose peers have already done their part may still finish. */
     private static final long LINGER_NS = 200_000_000;
 
-    /** Meeting and waking take the simulator up to about this long. A longer delay is the peers' own, and counts. */
+    /** Between machines, whose clocks differ, a meeting may take this long before the peers count as late. */
     private static final long OWN_DELAY_NS = 500_000;
 
     /** What a sleep overshoots by. The wall clock spins through it; otherwise the next launch makes up for it. */
@@ -106,6 +106,7 @@ final class Launch implements Work {
         var sabotage = new Sabotage(rank, calls, execution.startNs(), modelledNs);
         boolean arrives = sabotage.before(execution.watch());
         if (arrives) {
+            wires.arrive(execution.startRealNs() + sabotage.ownDelayNs());
             rank.trace.begin(calls);
         }
         boolean done = arrives && perform(execution, wires, sabotage);
@@ -205,13 +206,15 @@ final class Launch implements Work {
     @SuppressWarnings("ThreadPriorityCheck")
     private void pace(Execution execution, Wires wires, long durationNs) {
         rank.stalls.clear();
-        long startRealNs = Math.max(execution.startRealNs(), wires.metRealNs(execution.startRealNs()) - OWN_DELAY_NS);
+        // Counting from when the ranks were due, not from when they met, lets later launches make up for a late thread.
+        long startRealNs = rank.team().oneClock()
+                ? Math.min(wires.arrivedRealNs(), System.nanoTime())
+                : Math.max(execution.startRealNs(), wires.metRealNs(execution.startRealNs()) - OWN_DELAY_NS);
         long dueRealNs = startRealNs + Math.min(durationNs, rank.settings.maxSleepNs());
         Doorbell bell = rank.endpoint.bell();
-        long leftNs;
         while (true) {
             int rings = bell.rings();
-            leftNs = dueRealNs - System.nanoTime();
+            long leftNs = dueRealNs - System.nanoTime();
             if (leftNs <= 0 || rank.health().isStopped()) {
                 break;
             }
@@ -226,7 +229,7 @@ final class Launch implements Work {
         if (rank.health().isStopped()) {
             execution.abandon();
         } else {
-            execution.dueAt(dueRealNs + Math.max(0, -leftNs - OWN_DELAY_NS));
+            execution.dueAt(dueRealNs);
         }
     }
 }

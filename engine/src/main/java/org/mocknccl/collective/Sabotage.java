@@ -21,6 +21,7 @@ final class Sabotage {
     private final List<Strike> strikes;
     private final long transferNs;
     private long lateNs;
+    private long ownDelayNs;
 
     Sabotage(LocalRank rank, List<Call> calls, long startNs, long modelledNs) {
         this.rank = rank;
@@ -47,9 +48,14 @@ final class Sabotage {
         return lateNs;
     }
 
+    /** The real time for which this rank was held back. */
+    long ownDelayNs() {
+        return ownDelayNs;
+    }
+
     /** False if the launch is not to go ahead, because the rank has failed or been stopped. */
     boolean before(HangWatch watch) {
-        long ownDelayNs = 0;
+
         for (Strike strike : strikes) {
             if (strike.effect() instanceof Effect.Delay(long durationNs, boolean stall)) {
                 lateNs = Math.max(lateNs, durationNs);

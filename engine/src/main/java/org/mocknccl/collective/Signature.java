@@ -6,11 +6,13 @@ import org.mocknccl.reduce.DataType;
 import org.mocknccl.reduce.RedOp;
 
 /**
- * What ranks must agree on about a call. It travels as one unit of a lane.
+ * What ranks must agree on about a call. It travels within one unit of a lane.
  *
  * @param root the root, or the partner of a send or receive; otherwise 0
  */
 public record Signature(Collective collective, long count, DataType type, RedOp op, int root) {
+    static final int BYTES = 24;
+
     private static final Collective[] COLLECTIVES = Collective.values();
     private static final DataType[] TYPES = DataType.values();
     private static final RedOp[] OPS = RedOp.values();

@@ -6,9 +6,10 @@ import java.util.function.IntFunction;
  * A communicator as one of its ranks sees it.
  *
  * @param id NCCL's {@code commId}
+ * @param oneClock whether all ranks run under one kernel, and so can compare real times
  * @param processes describes the process of a rank
  */
-public record Team(long id, int rank, int ranks, IntFunction<String> processes) {
+public record Team(long id, int rank, int ranks, boolean oneClock, IntFunction<String> processes) {
     String name(int other) {
         return "rank " + other + " (" + processes.apply(other) + ")";
     }

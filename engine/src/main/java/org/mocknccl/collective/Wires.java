@@ -35,6 +35,7 @@ final class Wires {
     private boolean moved;
     private boolean met;
     private long metRealNs;
+    private long arrivedRealNs;
 
     Wires(Endpoint endpoint, Team team) {
         this.endpoint = endpoint;
@@ -69,6 +70,19 @@ final class Wires {
             met = true;
             metRealNs = System.nanoTime();
         }
+    }
+
+    /** When the last rank heard of so far, this one included, would have arrived had the simulator been on time. */
+    long arrivedRealNs() {
+        return arrivedRealNs;
+    }
+
+    void arrive(long realNs) {
+        arrivedRealNs = realNs;
+    }
+
+    void hearOfArrival(long realNs) {
+        arrivedRealNs = Math.max(arrivedRealNs, realNs);
     }
 
     long metRealNs(long otherwise) {

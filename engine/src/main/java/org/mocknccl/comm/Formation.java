@@ -190,6 +190,7 @@ final class Formation {
                     roster.key().id(),
                     index,
                     roster.members().size(),
+                    roster.members().stream().allMatch(other -> other.bootId().equals(self.bootId())),
                     other -> roster.members().get(other).process());
             services.initLog().start(entryPoint, comm, team);
             checkDistinctGpus(roster, index);

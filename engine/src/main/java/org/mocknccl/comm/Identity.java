@@ -29,6 +29,7 @@ final class Identity {
     private final Switchboard switchboard;
     private final NcclLog log;
     private final Map<Device, Integer> jobRanks = new ConcurrentHashMap<>();
+    private final String bootId = SharedMemory.bootId();
     private volatile String socketInterface = "lo:127.0.0.1<0>";
     private @Nullable String memoryDomain;
 
@@ -89,7 +90,8 @@ final class Identity {
                 device.ordinal(),
                 jobRanks.getOrDefault(device, 0),
                 host.hostName(),
-                ProcessHandle.current().pid());
+                ProcessHandle.current().pid(),
+                bootId);
     }
 
     private String node() {

@@ -168,7 +168,8 @@ public final class Stream {
             perform(ticket, run);
         }
         ticket.endNs = timeline.endNs(startNs, run.durationNs);
-        ticket.endRealNs = run.endRealNs;
+        // Work behind an event may not make up for lateness before it, or events would show less than the model.
+        ticket.endRealNs = ticket.isMarker() ? System.nanoTime() : run.endRealNs;
         if (run.fault != null) {
             inherit(ticket, run.fault);
         }

@@ -26,10 +26,19 @@ public final class SharedMemory {
 
     private SharedMemory() {}
 
+    /** Equal for processes under one kernel. Where that cannot be told, it is this process's alone. */
+    public static String bootId() {
+        try {
+            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
+        } catch (IOException hidden) {
+            return "unknown " + System.nanoTime();
+        }
+    }
+
     /** Equal for processes that see the same {@code /dev/shm} and each other's ids; empty if there is none. */
     public static String domain() {
         try {
-            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip()
+            return bootId()
                     + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"))
                     + Files.getAttribute(Path.of(DIRECTORY), "unix:dev");
         } catch (IOException absent) {

@@ -21,7 +21,8 @@ public record Member(
         int device,
         int jobRank,
         String hostName,
-        long processId) {
+        long processId,
+        String bootId) {
     /** For messages. */
     public String process() {
         return hostName + ", pid " + processId;
@@ -36,7 +37,8 @@ public record Member(
                 in.readInt(),
                 in.readInt(),
                 in.readUTF(),
-                in.readLong());
+                in.readLong(),
+                in.readUTF());
     }
 
     void write(DataOutput out) throws IOException {
@@ -48,5 +50,6 @@ public record Member(
         out.writeInt(jobRank);
         out.writeUTF(hostName);
         out.writeLong(processId);
+        out.writeUTF(bootId);
     }
 }
