@@ -15,7 +15,7 @@ final class Footprint implements Benchmark {
 
     @Override
     public List<Row> run(Path workDirectory) throws IOException, InterruptedException {
-        Job job = Job.run(workDirectory, "-n 16 --data off -- mock-coll-perf all_reduce -b 8 -e 8G -f 2");
+        Job job = Job.runWatchingMemory(workDirectory, "-n 16 --data off -- mock-coll-perf all_reduce -b 8 -e 8G -f 2");
         return List.of(new Row("Largest of 16 ranks, data off, to 8 GiB", "MB", job.largestProcessMb(), BUDGET_MB, 1));
     }
 }

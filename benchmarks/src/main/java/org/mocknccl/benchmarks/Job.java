@@ -16,28 +16,40 @@ record Job(String stdout, double largestProcessMb) {
 
     /** Takes the words after {@code mocknccl run}, separated by spaces. */
     static Job run(Path workDirectory, String words) throws IOException, InterruptedException {
-        return of(
-                workDirectory,
-                Stream.concat(Stream.of(MOCKNCCL.toString(), "run"), Stream.of(words.split(" ")))
-                        .toList());
+        return of(workDirectory, mocknccl(words), false);
+    }
+
+    /** Watching takes CPU from the ranks, so it is only done where memory is the measure. */
+    static Job runWatchingMemory(Path workDirectory, String words) throws IOException, InterruptedException {
+        return of(workDirectory, mocknccl(words), true);
     }
 
     static Job of(Path workDirectory, List<String> command) throws IOException, InterruptedException {
+        return of(workDirectory, command, false);
+    }
+
+    private static Job of(Path workDirectory, List<String> command, boolean watching)
+            throws IOException, InterruptedException {
         Path output = workDirectory.resolve("stdout");
         Process process = new ProcessBuilder(command)
                 .redirectOutput(output.toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         long largestKib = 0;
-        while (!process.waitFor(250, TimeUnit.MILLISECONDS)) {
+        while (watching && !process.waitFor(250, TimeUnit.MILLISECONDS)) {
             largestKib = Math.max(
                     largestKib,
                     process.descendants().mapToLong(Job::peakKib).max().orElse(0));
         }
-        if (process.exitValue() != 0) {
+        if (process.waitFor() != 0) {
             throw new IOException(command + " ended with status " + process.exitValue());
         }
         return new Job(Files.readString(output), largestKib * 1024 / 1e6);
+    }
+
+    private static List<String> mocknccl(String words) {
+        return Stream.concat(Stream.of(MOCKNCCL.toString(), "run"), Stream.of(words.split(" ")))
+                .toList();
     }
 
     List<Timing> timings() {

@@ -19,16 +19,16 @@ final class ModelledTime implements Benchmark {
     public List<Row> run(Path workDirectory) throws IOException, InterruptedException {
         Job compensated = Job.run(workDirectory, TWO_NODES + "-- mock-coll-perf all_reduce -b 1K -e 1G -f 2");
         Job wall = Job.run(
-                workDirectory, TWO_NODES + "--clock wall --data off -- mock-coll-perf all_reduce -b 44M -e 2G -f 2");
+                workDirectory, TWO_NODES + "--clock wall --data off -- mock-coll-perf all_reduce -b 1408 -e 2G -f 2");
         return List.of(
-                worst("Compensated clock, 1 KiB to 1 GiB", compensated, 1.02),
-                worst("Wall clock with data off, 1 ms to the sleep cap", wall, 1.05));
+                worst("Compensated clock, 1 KiB to 1 GiB", compensated, 0, 1.02),
+                worst("Wall clock with data off, 1 ms to the sleep cap", wall, 1000, 1.05));
     }
 
-    private static Row worst(String measure, Job job, double limit) {
+    private static Row worst(String measure, Job job, double fromUs, double limit) {
         return job.timings().stream()
                 .map(timing -> new Row(measure, "us", timing.timeUs(), 6 + timing.bytes() / (0.9 * 50e3), limit))
-                .filter(row -> row.baseline() <= SLEEP_CAP_US)
+                .filter(row -> row.baseline() >= fromUs && row.baseline() <= SLEEP_CAP_US)
                 .max(Comparator.comparingDouble(row -> Math.abs(row.ratio() - 1)))
                 .orElseThrow();
     }
