@@ -9,7 +9,7 @@ import java.util.Locale;
 /** Runs the benchmarks and prints a table. The arguments are a work directory and, optionally, names to select. */
 public final class Benchmarks {
     private static final List<Benchmark> ALL =
-            List.of(new ModelledTime(), new Footprint(), new AgainstMpi(), new HashKernel());
+            List.of(new ModelledTime(), new Footprint(), new AgainstMpi(), new Sums(), new HashKernel());
 
     private Benchmarks() {}
 
