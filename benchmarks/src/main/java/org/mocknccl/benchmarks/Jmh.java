@@ -18,9 +18,9 @@ import org.openjdk.jmh.runner.options.TimeValue;
  * is the mean of the best of many short iterations, since other work on the machine can only add time.
  */
 final class Jmh {
-    private static final TimeValue ITERATION = TimeValue.milliseconds(50);
-    private static final int WARMUP_ITERATIONS = 20;
-    private static final int ITERATIONS = 40;
+    private static final TimeValue ITERATION = TimeValue.milliseconds(5);
+    private static final int WARMUP_ITERATIONS = 100;
+    private static final int ITERATIONS = 200;
 
     private final Class<?> benchmarks;
     private final Map<String, Double> nanosByName = new HashMap<>();

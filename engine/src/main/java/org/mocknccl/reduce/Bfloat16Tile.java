@@ -53,8 +53,12 @@ final class Bfloat16Tile extends FloatTile {
         MemorySegment.copy(values, 0, MemorySegment.ofArray(evens), JAVA_FLOAT, 0, pairCount);
         MemorySegment.copy(values, pairCount, MemorySegment.ofArray(pairs), JAVA_FLOAT, 0, pairCount);
         for (int i = 0; i < pairCount; i++) {
-            pairs[i] = (roundIntoUpperHalf(pairs[i]) & UPPER_HALF) | (roundIntoUpperHalf(evens[i]) >>> 16);
+            pairs[i] = roundIntoPair(evens[i], pairs[i]);
         }
+    }
+
+    static int roundIntoPair(int evenFloatBits, int oddFloatBits) {
+        return (roundIntoUpperHalf(evenFloatBits) >>> 16) | (roundIntoUpperHalf(oddFloatBits) & UPPER_HALF);
     }
 
     /** Rounds to nearest, ties to even. A NaN computed from bfloat16s has an empty lower half, and so stays one. */

@@ -43,7 +43,10 @@ public final class Reducer {
     /** Folds a rank's input into a partial result. */
     public void next(long out, long partial, long own, long bytes) {
         requireWholeElements(bytes);
-        combine(Workspace.of(type), out, partial, own, bytes);
+        long done = op == RedOp.SUM ? DirectSum.add(type, out, partial, own, bytes) : 0;
+        if (done < bytes) {
+            combine(Workspace.of(type), out + done, partial + done, own + done, bytes - done);
+        }
     }
 
     /** Turns the partial result of all ranks into the result. Only an integer average has anything left to do. */

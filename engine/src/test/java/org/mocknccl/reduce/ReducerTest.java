@@ -64,6 +64,37 @@ class ReducerTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"FLOAT32", "BFLOAT16"})
+    void sumsOfOverAMebibyteAgreeWithTheReference(DataType type) {
+        Random random = new Random(2);
+        int count = ((1 << 20) + (12 << 10)) / type.sizeBytes() + 3;
+        List<byte[]> inputs = List.of(
+                ScalarReference.randomElements(type, count, random),
+                ScalarReference.randomElements(type, count, random));
+        byte[] expected = ScalarReference.reduce(type, RedOp.SUM, inputs, new long[2]);
+        for (Output output : Output.values()) {
+            assertThat(reduce(type, RedOp.SUM, inputs, new long[2], output, random))
+                    .isEqualTo(expected);
+        }
+    }
+
+    /** Among random elements some other NaN would give the alarm. */
+    @ParameterizedTest
+    @CsvSource({"FLOAT32, ff800001, 7fffffff", "BFLOAT16, ff81, 7fff"})
+    void findsTheOnlyNanOfALongSum(DataType type, String nan, String canonical) {
+        int count = 8192;
+        for (int index : new int[] {0, 1, 3000, 3001, count - 1}) {
+            byte[] zeros = new byte[count * type.sizeBytes()];
+            byte[] input = zeros.clone();
+            byte[] expected = zeros.clone();
+            ScalarReference.setElement(type, input, index, Long.parseLong(nan, 16));
+            ScalarReference.setElement(type, expected, index, Long.parseLong(canonical, 16));
+            assertThat(reduce(type, RedOp.SUM, List.of(zeros, input), new long[2], Output.SEPARATE, new Random(1)))
+                    .isEqualTo(expected);
+        }
+    }
+
     /** Worked out from the formats, so these hold the reference to account too. Elements are bits, in hex. */
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
