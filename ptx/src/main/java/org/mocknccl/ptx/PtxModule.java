@@ -68,7 +68,11 @@ public final class PtxModule implements AutoCloseable {
     /** Finds a kernel by its mangled name, without parsing its body. */
     public synchronized Optional<Kernel> kernel(String name) {
         if (!kernels.containsKey(name) && kernelNames().contains(name)) {
-            kernels.put(name, new Kernel(this, name));
+            try {
+                kernels.put(name, new Kernel(this, name));
+            } catch (PtxException e) {
+                throw index.source().locate(e).within("kernel " + name);
+            }
         }
         return Optional.ofNullable(kernels.get(name));
     }

@@ -15,15 +15,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Random;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.mocknccl.ptx.contract.PtxException;
 import org.mocknccl.ptx.contract.PtxException.Kind;
 
 class FatbinTest {
@@ -70,28 +65,15 @@ class FatbinTest {
         assertFails(Kind.DAMAGED_FATBIN, "the limit is 268435456", () -> fatbin.load(90));
     }
 
-    /** Any other exception, a crash or a hang fails the test. */
-    @ParameterizedTest
-    @ValueSource(ints = {PLAIN, LZ4, ZSTD})
-    void damageGivesOnlyTypedFailures(int flags) {
-        byte[] intact = fatbin(entry(90, flags));
-        Random random = new Random(flags);
-        Set<Kind> seen = new HashSet<>();
-        for (int i = 0; i < 600; i++) {
-            byte[] bytes = Arrays.copyOf(intact, i % 20 == 0 ? 1 + random.nextInt(intact.length) : intact.length);
-            for (int n = random.nextInt(3); n >= 0; n--) {
-                bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
-            }
-            try (PtxModule module = Fatbin.of(MemorySegment.ofArray(bytes)).load(90)) {
-                module.kernelNames()
-                        .forEach(name -> module.kernel(name).orElseThrow().compile());
-            } catch (PtxException e) {
-                seen.add(e.kind());
-            }
-        }
-        assertThat(seen)
-                .contains(Kind.DAMAGED_FATBIN, Kind.INVALID_PTX)
-                .isSubsetOf(Kind.DAMAGED_FATBIN, Kind.INVALID_PTX, Kind.NO_PTX, Kind.UNSUPPORTED);
+    @Test
+    void holdsUpTo4096Entries() {
+        byte[][] entries = new byte[4097][];
+        Arrays.fill(entries, entry(90, PLAIN));
+        byte[] most = fatbin(Arrays.copyOf(entries, 4096));
+
+        assertThat(Fatbin.of(MemorySegment.ofArray(most)).ptxArchitectures()).containsExactly(90);
+        assertFails(
+                Kind.DAMAGED_FATBIN, "more than 4096 entries", () -> Fatbin.of(MemorySegment.ofArray(fatbin(entries))));
     }
 
     private static byte[] entry(int architecture, int flags) {

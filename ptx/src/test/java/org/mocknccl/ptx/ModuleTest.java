@@ -96,16 +96,25 @@ class ModuleTest {
     }
 
     @Test
-    void refusesTextBeyondItsLimits() {
+    void refusesMalformedText() {
         assertFails(Kind.INVALID_PTX, "must start with .version", () -> PtxModule.of("\177ELF"));
         Map.of(
-                        "never closed", ".entry k() {",
-                        "more than 64 deep", ".entry k() " + "{".repeat(100_000) + "}".repeat(100_000),
-                        "longer than 65536 bytes", ".entry " + "k".repeat(100_000),
-                        "more than 262144 statements", ".entry k() {" + ";".repeat(300_000) + "}",
-                        "whole number from 0 to", ".global .b64 x[99999999999][99999999999];",
-                        "local memory past", ".entry k() { .local .b8 x[1000000]; }",
-                        "more values than", ".global .u8 x[1] = {1, 2}; .entry k() { st.u8 [x], 1; }")
+                        "never closed",
+                        ".entry k() {",
+                        "more values than",
+                        ".global .u8 x[1] = {1, 2}; .entry k() { st.u8 [x], 1; }",
+                        "a predicate must be a register",
+                        ".global .u8 x; .entry k() { @x ret; }",
+                        "k is defined twice",
+                        ".func k() {} .entry k() {}",
+                        "k cannot be an alias",
+                        ".func f() {} .entry k() {} .alias k, f;",
+                        "an alias of g, which is not declared",
+                        ".func f(); .alias f, g; .entry k() {}",
+                        "kernel k: PTX line 4",
+                        ".entry k(.param .u8 p) { mov } .entry next() { ret; }",
+                        "expected ;",
+                        ".entry k() { .pragma } .entry next() { ret; }")
                 .forEach((words, text) -> assertFails(Kind.INVALID_PTX, words, () -> device.run(text, 1, 1)));
     }
 

@@ -45,6 +45,7 @@ public final class Image {
     private final int staticSharedBytes;
     private int alignmentBytes = MIN_ALIGNMENT_BYTES;
     private int instructions;
+    private int tokens;
     private boolean callsIndirectly;
 
     public Image(ModuleIndex module, int kernelPosition) {
@@ -151,6 +152,10 @@ public final class Image {
         instructions += function.body().size();
         if (instructions > MAX_INSTRUCTIONS) {
             throw new PtxException(Kind.INVALID_PTX, "it reaches more than " + MAX_INSTRUCTIONS + " instructions");
+        }
+        tokens += function.tokens();
+        if (tokens > Function.MAX_TOKENS) {
+            throw new PtxException(Kind.INVALID_PTX, "it reaches more than " + Function.MAX_TOKENS + " tokens");
         }
         Layout frame = new Layout("local memory", MAX_LOCAL_BYTES);
         functions.add(function);

@@ -25,6 +25,7 @@ final class FunctionParser {
     private Scope scope = new Scope(null);
     private int targets;
     private int statements;
+    private int branchTargets;
 
     FunctionParser(Lexer in, ModuleIndex module) {
         this.in = in;
@@ -49,7 +50,7 @@ final class FunctionParser {
                 resolve(branch);
             }
         }
-        return new Function(position, signature, variables, body, targets);
+        return new Function(position, signature, variables, body, targets, tokens());
     }
 
     private void block(int depth) {
@@ -78,6 +79,17 @@ final class FunctionParser {
     private void countStatement() {
         if (++statements > MAX_STATEMENTS) {
             throw in.error("a function has more than " + MAX_STATEMENTS + " statements");
+        }
+        checkTokens();
+    }
+
+    private int tokens() {
+        return in.tokens() + branchTargets;
+    }
+
+    private void checkTokens() {
+        if (tokens() > Function.MAX_TOKENS) {
+            throw in.error("a function has more than " + Function.MAX_TOKENS + " tokens");
         }
     }
 
@@ -118,7 +130,7 @@ final class FunctionParser {
 
     private void statement() {
         int position = in.position();
-        Operand guard = in.accept("@") ? scalar() : null;
+        Operand guard = in.accept("@") ? predicate(position, scalar()) : null;
         String word = in.name();
         if (guard == null && in.accept(":")) {
             label(position, word);
@@ -155,6 +167,7 @@ final class FunctionParser {
                 if (operands.size() == MAX_LIST_LENGTH) {
                     throw in.error("a list has more than " + MAX_LIST_LENGTH + " operands");
                 }
+                checkTokens();
                 operands.add(depth < 2 ? operand(depth) : scalar());
             } while (in.accept(","));
             in.expect(end);
@@ -183,6 +196,7 @@ final class FunctionParser {
         if (Literals.at(in)) {
             return Literals.immediate(in);
         }
+        int position = in.position();
         boolean negated = in.accept("!");
         String name = in.name();
         if (in.atDotWord()) {
@@ -196,7 +210,16 @@ final class FunctionParser {
         if (meaning instanceof Operand.Symbol symbol) {
             meaning = new Operand.Symbol(symbol.variable(), Literals.offset(in));
         }
-        return negated ? new Operand.Not(meaning) : meaning;
+        return negated ? new Operand.Not(predicate(position, meaning)) : meaning;
+    }
+
+    private static Operand predicate(int position, Operand operand) {
+        if (operand instanceof Operand.Symbol
+                || operand instanceof Operand.Group
+                || operand instanceof Operand.Target) {
+            throw new PtxException(Kind.INVALID_PTX, position, "a predicate must be a register");
+        }
+        return operand;
     }
 
     /** Leaves the branch with its index, if it has one, and then each of its targets. */
@@ -215,6 +238,8 @@ final class FunctionParser {
             }
             operands.add(target);
         }
+        branchTargets += operands.size();
+        checkTokens();
         body.set(branch.index(), instruction.withOperands(operands));
     }
 

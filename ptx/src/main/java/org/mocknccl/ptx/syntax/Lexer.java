@@ -21,6 +21,7 @@ final class Lexer {
     private int windowLength;
     private int cursor;
     private int position;
+    private int tokens;
     private String token = "";
 
     Lexer(Source source, int position) {
@@ -36,6 +37,11 @@ final class Lexer {
 
     int position() {
         return position;
+    }
+
+    /** How many it has made so far. */
+    int tokens() {
+        return tokens;
     }
 
     boolean atEnd() {
@@ -155,6 +161,7 @@ final class Lexer {
             scanRestOfWord(c);
         }
         token = spelling.toString();
+        tokens++;
     }
 
     private void scanRestOfWord(int first) {
@@ -177,7 +184,7 @@ final class Lexer {
         if (charAt(at) == '"') {
             int end = at + 1;
             while (charAt(end) != '"' && charAt(end) != 0) {
-                end += charAt(end) == '\\' ? 2 : 1;
+                end += charAt(end) == '\\' && charAt(end + 1) != 0 ? 2 : 1;
             }
             return charAt(end) == 0 ? end : end + 1;
         }

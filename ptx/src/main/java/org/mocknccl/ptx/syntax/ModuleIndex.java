@@ -19,6 +19,9 @@ public final class ModuleIndex {
     private final Map<String, Integer> functions = new HashMap<>();
     private final Map<String, Variable> variables = new HashMap<>();
     private final Map<String, String> aliases = new HashMap<>();
+    /** Where each function that has a body ends, by where it starts. */
+    private final Map<Integer, Integer> ends = new HashMap<>();
+
     private int architecture;
 
     public ModuleIndex(Source source) {
@@ -33,6 +36,7 @@ public final class ModuleIndex {
                 throw in.error("a module has more than " + MAX_SYMBOLS + " symbols");
             }
         }
+        aliases.forEach(this::checkAlias);
     }
 
     public Source source() {
@@ -64,7 +68,7 @@ public final class ModuleIndex {
 
     /** Whether the function takes parameters, but returns after no more than moving them about, as debug builds do. */
     public boolean isEmptyAt(int position) {
-        Lexer in = new Lexer(source, position);
+        Lexer in = lexerOfFunctionAt(position);
         if (Declarations.signature(in).parameters().isEmpty() || !in.accept("{")) {
             return false;
         }
@@ -86,7 +90,7 @@ public final class ModuleIndex {
     }
 
     public Function functionAt(int position) {
-        return new FunctionParser(new Lexer(source, position), this).parse();
+        return new FunctionParser(lexerOfFunctionAt(position), this).parse();
     }
 
     /** The device functions that an indirect call might reach: those named in a move or an initialiser. */
@@ -101,6 +105,20 @@ public final class ModuleIndex {
             }
         }
         return taken;
+    }
+
+    /** A statement that lacks its end cannot run on through the rest of the module, as it would for every function. */
+    private Lexer lexerOfFunctionAt(int position) {
+        return new Lexer(new Source(source.text().asSlice(0, ends.getOrDefault(position, source.length()))), position);
+    }
+
+    private void checkAlias(String alias, String target) {
+        if (kernels.containsKey(alias)) {
+            throw new PtxException(Kind.INVALID_PTX, "the kernel " + alias + " cannot be an alias");
+        }
+        if (positionOf(alias) == PtxException.NOWHERE) {
+            throw new PtxException(Kind.INVALID_PTX, alias + " is an alias of " + target + ", which is not declared");
+        }
     }
 
     private void directive(Lexer in) {
@@ -150,8 +168,13 @@ public final class ModuleIndex {
         int position = in.position();
         Signature signature = Declarations.signature(in);
         if (in.at("{")) {
+            String name = signature.name();
+            if (kernels.containsKey(name) || ends.containsKey(functions.get(name))) {
+                throw new PtxException(Kind.INVALID_PTX, position, name + " is defined twice");
+            }
             in.skipBraces();
-            (signature.kernel() ? kernels : functions).put(signature.name(), position);
+            (signature.kernel() ? kernels : functions).put(name, position);
+            ends.put(position, in.position());
         } else {
             in.expect(";");
             functions.putIfAbsent(signature.name(), position);
