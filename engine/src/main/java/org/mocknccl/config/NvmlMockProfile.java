@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +26,12 @@ final class NvmlMockProfile {
     private static final List<String> ONLY_OURS = List.of(Profile.BASE_KEY, "gpu", "network", "tuning", "fabrics");
 
     private final String file;
-    private final Map<String, Value> theirs;
+    private final NavigableMap<String, Value> theirs;
     private final Map<String, Value> ours = new HashMap<>();
 
     NvmlMockProfile(String file, Map<String, Value> values) {
         this.file = file;
-        theirs = values;
+        theirs = new TreeMap<>(values);
     }
 
     Profile over(Profile fallback) {
@@ -184,19 +187,20 @@ final class NvmlMockProfile {
     }
 
     private @Nullable Value find(String path) {
-        String inside = path + ".";
-        theirs.forEach((other, value) -> {
-            if (other.startsWith(inside)) {
-                throw value.error(path + " takes a value, not keys of its own");
-            }
-        });
+        if (has(path)) {
+            throw inside(path).firstEntry().getValue().error(path + " takes a value, not keys of its own");
+        }
         Value value = theirs.get(path);
         return value == null || value.text().isEmpty() ? null : value;
     }
 
     private boolean has(String section) {
-        String inside = section + ".";
-        return theirs.keySet().stream().anyMatch(path -> path.startsWith(inside));
+        return !inside(section).isEmpty();
+    }
+
+    /** The slash is the character after the dot. */
+    private SortedMap<String, Value> inside(String section) {
+        return theirs.subMap(section + ".", section + "/");
     }
 
     private static String sectionOf(String path) {

@@ -41,6 +41,7 @@ public final class YamlFile {
     private static final int MOST_DEPTH = 20;
     private static final int MOST_ALIASES = 200;
     private static final int MOST_NODES = 50_000;
+    private static final int MOST_EXPANDED_CHARS = 4 << 20;
     private static final int LONGEST_PATH = 300;
 
     /** Comes with text that is copied from a web page, and looks like a space. */
@@ -49,6 +50,7 @@ public final class YamlFile {
     private final String file;
     private final Map<String, Value> values = new LinkedHashMap<>();
     private int nodes;
+    private int expandedChars;
 
     private YamlFile(String file) {
         this.file = file;
@@ -188,7 +190,12 @@ public final class YamlFile {
         }
     }
 
-    private static String text(ScalarNode scalar) {
+    private String text(ScalarNode scalar) {
+        // SnakeYAML counts only the aliases of collections.
+        expandedChars += scalar.getValue().length();
+        if (expandedChars > MOST_EXPANDED_CHARS) {
+            throw error(scalar, "more than 4 MiB of text, once aliases are expanded");
+        }
         return scalar.getTag().equals(Tag.NULL) ? "" : scalar.getValue().strip();
     }
 

@@ -155,6 +155,13 @@ class ProfileFileTest {
         }
         assertThatThrownBy(() -> load(doubling.toString())).hasMessageContaining("once aliases are expanded");
         assertThatThrownBy(() -> load("a: " + "[".repeat(10_000))).hasMessageContaining("Nesting Depth");
+        assertThatThrownBy(() -> load("a: " + "[".repeat(21) + "]".repeat(21))).hasMessageContaining("exceeded max 20");
+        assertThatThrownBy(() -> load("a: &a []\nb: [" + "*a,".repeat(201) + "]"))
+                .hasMessageContaining("max=200");
+        assertThatThrownBy(() -> load("a: &a " + "x".repeat(1 << 12) + "\nb: [" + "{c: *a},".repeat(1 << 10) + "]"))
+                .hasMessageContaining("more than 4 MiB of text");
+        assertThatThrownBy(() -> load("a: [" + "x".repeat(65_537) + "]")).hasMessageContaining("list a is too long");
+        assertThatThrownBy(() -> load("k".repeat(301) + ": 1")).hasMessageContaining("too large");
         assertThatThrownBy(() -> load("#\n".repeat(600_000))).hasMessageContaining("larger than 1 MiB");
         assertThatThrownBy(() -> load(new byte[] {'a', ':', ' ', (byte) 0xc3, 0}, Map.of()))
                 .hasMessageContaining("not UTF-8");

@@ -106,6 +106,22 @@ class ScenarioTest {
     }
 
     @Test
+    void boundsWhatItReads() throws IOException {
+        var causes = Map.of(
+                "{effect: hang},".repeat(257),
+                "at most 256 faults",
+                "{effect: hang, node: a*****}",
+                "at most 4 stars",
+                "{effect: error, code: 2, message: " + "x".repeat(1001) + "}",
+                "longer than 1000 characters");
+        for (var entry : causes.entrySet()) {
+            Path file = file("mocknccl_scenario: 1\nfaults: [" + entry.getKey() + "]");
+            assertThatThrownBy(() -> Scenario.read(new Value(file.toString(), "test")))
+                    .hasMessageContainingAll(file.toString(), entry.getValue());
+        }
+    }
+
+    @Test
     void everyBuiltInLoadsAndItsHardwareYieldsToTheUsers() {
         for (String name : Scenario.BUILT_IN) {
             assertThat(Scenario.read(new Value(name, "test")).description()).isNotEmpty();
