@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,7 +12,10 @@ import java.util.regex.Pattern;
 
 /** Gets back what nccl-tests printed, from under what launchers, terminals and NCCL's own logging have added. */
 final class LogLines {
-    private static final int LONGEST_LINE = 2000;
+    /** What a line has beyond this is not read. */
+    static final int LONGEST_LINE = 2000;
+
+    private static final int LONGEST_HOST = 253;
 
     /** Terminal colours and Open MPI's tags, which may also stand within a line. */
     private static final Pattern ANYWHERE =
@@ -94,16 +96,12 @@ final class LogLines {
     /** The host's name follows the last cell with no space, and may itself begin with a digit. */
     private static String withoutHost(String text, Set<String> hosts) {
         int wordStart = text.lastIndexOf(' ') + 1;
-        String word = text.substring(wordStart);
-        if (hosts.contains(word)) {
-            return text.substring(0, wordStart);
+        for (int start = Math.max(wordStart, text.length() - LONGEST_HOST); start < text.length(); start++) {
+            if (hosts.contains(text.substring(start))) {
+                return text.substring(0, start);
+            }
         }
-        Matcher cell = LAST_CELL.matcher(word);
-        int cellLength = hosts.stream()
-                .filter(word::endsWith)
-                .map(host -> word.length() - host.length())
-                .min(Comparator.naturalOrder())
-                .orElse(cell.lookingAt() ? cell.end() : 0);
-        return text.substring(0, wordStart + cellLength);
+        Matcher cell = LAST_CELL.matcher(text.substring(wordStart));
+        return text.substring(0, wordStart + (cell.lookingAt() ? cell.end() : 0));
     }
 }

@@ -19,6 +19,7 @@ public final class LogReader {
             "Rank +(?<rank>\\d{1,7}) +(?:Group +(?<group>\\d+) +)?Pid +\\d+ +on +(?<host>\\S+) +device");
 
     private static final int MOST_BYTES = 256 << 20;
+    private static final int MOST_LINES = 4_000_000;
     static final Pattern ROW = Pattern.compile(
             "(?<!\\S)(?<size>\\d{1,18})\\s+\\d+\\s+(?:u?int\\d+|half|float\\d*|double|bfloat16|f8e\\dm\\d|char|int)(?!\\S)"
                     + "(?:\\s+(?<op>sum|prod|max|min|avg|mulsum|none))?(?<cells>.*)");
@@ -67,6 +68,9 @@ public final class LogReader {
     }
 
     static List<LoggedRun> parse(String name, String log, Consumer<String> warnings) {
+        if (log.lines().skip(MOST_LINES).findAny().isPresent()) {
+            throw new ConfigException(name + " has more than " + MOST_LINES + " lines");
+        }
         LogReader reader = new LogReader(name, warnings);
         LogLines.of(log).forEach(reader::take);
         reader.endRun(false);
@@ -89,7 +93,9 @@ public final class LogReader {
             closeRow();
             open = line;
         } else if (open != null && CELLS.matcher(text).matches()) {
-            open = new Line(open.number(), open.text() + " " + text);
+            if (open.text().length() < LogLines.LONGEST_LINE) {
+                open = new Line(open.number(), open.text() + " " + text);
+            }
         } else if (ROW_LIKE.matcher(text).matches()) {
             warnUnreadable(line);
         } else {

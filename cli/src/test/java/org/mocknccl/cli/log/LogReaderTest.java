@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -141,6 +145,27 @@ class LogReaderTest {
         assertThat(List.of(run.ranks(), run.hosts())).containsExactly(4, 0);
         assertThat(run.gpuName()).isEqualTo("NVIDIA H200");
         assertThat(run.benchmark(4)).contains(Benchmark.GATHER);
+    }
+
+    @Test
+    void boundsWhatItReads(@TempDir Path directory) throws IOException {
+        assertThatThrownBy(() -> only("\n".repeat(4_000_001))).hasMessage("log has more than 4000000 lines");
+        assertThatThrownBy(() -> only(LOG.replace("\n", "\n" + " ".repeat(2000))))
+                .hasMessageContaining("found no row");
+
+        String file = directory.resolve("large.log").toString();
+        try (var sparse = new RandomAccessFile(file, "rw")) {
+            sparse.setLength((256 << 20) + 1);
+        }
+        assertThatThrownBy(() -> LogReader.read(file, warnings::add)).hasMessage(file + " is larger than 256 MiB");
+    }
+
+    @Test
+    void aRowTakesNoMoreCellsThanALineHolds() {
+        String padded = "1048576 262144 float sum -1 100.0 10.49 15.73 0" + " ".repeat(1950);
+
+        assertThat(only(padded + "\n1.5\n1.5\n1.5\n7").hasWrongValues()).isFalse();
+        assertThat(only(padded.strip() + "\n1.5\n1.5\n1.5\n7").hasWrongValues()).isTrue();
     }
 
     private void assertReadsAsPlain(String log) {

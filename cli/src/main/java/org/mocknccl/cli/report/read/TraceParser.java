@@ -1,7 +1,10 @@
 package org.mocknccl.cli.report.read;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -16,7 +19,18 @@ import java.util.function.Consumer;
  * event.
  */
 final class TraceParser {
-    static final ObjectMapper JSON = new ObjectMapper();
+    private static final int MOST_DEPTH = 64;
+
+    /** A process writes events of 4 KiB at most. Each is held as a tree, which is many times the size of its text. */
+    private static final int MOST_EVENT_TOKENS = 100_000;
+
+    /** Each costs an exception, and a file could hold millions. */
+    private static final int MOST_BROKEN_LINES = 1000;
+
+    static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(MOST_DEPTH).build())
+            .build());
 
     /** Four times what a process writes, which leaves room for a file that has been reformatted. */
     private static final int MOST_FILE_BYTES = 64 << 20;
@@ -89,19 +103,26 @@ final class TraceParser {
             return damage;
         }
         int salvaged = 0;
+        int broken = 0;
         int end;
         for (int start = endOfLine((int) reachedOffset) + 1; start < bytes.length - 1; start = end + 1) {
             end = endOfLine(start);
-            if (bytes[start] == ',' && bytes[start + 1] == '{' && parseLine(start + 1, end)) {
+            if (bytes[start] != ',' || bytes[start + 1] != '{') {
+                continue;
+            }
+            if (parseLine(start + 1, end)) {
                 salvaged++;
+            } else if (++broken > MOST_BROKEN_LINES) {
+                damage += ", and was given up after " + MOST_BROKEN_LINES + " more broken lines";
+                break;
             }
         }
         return damage + (salvaged == 0 ? "" : "; " + salvaged + " later events were still read");
     }
 
     private boolean parseLine(int start, int end) {
-        try {
-            events.accept(JSON.readTree(bytes, start, end - start));
+        try (JsonParser parser = JSON.createParser(bytes, start, end - start)) {
+            events.accept(valueAt(parser));
             return true;
         } catch (IOException broken) {
             return false;
@@ -117,7 +138,17 @@ final class TraceParser {
     }
 
     private static JsonNode valueAt(JsonParser parser) throws IOException {
-        JsonNode value = JSON.readTree(parser);
+        JsonNode value = JSON.readTree(new JsonParserDelegate(parser) {
+            private int tokens;
+
+            @Override
+            public JsonToken nextToken() throws IOException {
+                if (++tokens > MOST_EVENT_TOKENS) {
+                    throw new IOException("an event is too large");
+                }
+                return super.nextToken();
+            }
+        });
         if (value == null) {
             throw new IOException("the file ends early");
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -97,6 +98,40 @@ class RunTest {
         assertThat(Run.read(directory).communicators())
                 .extracting(comm -> comm.ranks().size())
                 .containsExactly(2, 2);
+    }
+
+    @Test
+    void anEventThatIsTooDeepOrTooLargeCountsAsDamage() throws IOException {
+        for (String value : List.of("[".repeat(64) + "]".repeat(64), "[" + "0,".repeat(100_000) + "0]")) {
+            Run run = read(three.text().replace("\"ts\":200", "\"ts\":200,\"more\":" + value));
+
+            assertThat(beginsUs(run)).containsExactly(100L, 300L);
+            assertThat(run.problems()).singleElement().asString().contains("damaged after byte");
+        }
+    }
+
+    @Test
+    void givesUpOnAFileWithTooManyBrokenLines() throws IOException {
+        for (int line = 0; line <= 1001; line++) {
+            three.event("{{");
+        }
+        Run run = read(three.allReduce(3, 400, 0).text());
+
+        assertThat(beginsUs(run)).containsExactly(100L, 200L, 300L);
+        assertThat(run.problems()).singleElement().asString().contains("given up after 1000 more broken lines");
+    }
+
+    @Test
+    void boundsTheSizeAndNumberOfFiles() throws IOException {
+        try (var sparse = new RandomAccessFile(directory.resolve("0.json").toFile(), "rw")) {
+            sparse.setLength((64 << 20) + 1);
+        }
+        assertThat(Run.read(directory).problems()).containsExactly("0.json was skipped: it is over 64 MiB");
+
+        for (int file = 1; file <= 20_000; file++) {
+            Files.createLink(directory.resolve(file + ".json"), directory.resolve("0.json"));
+        }
+        assertThatIOException().isThrownBy(() -> Run.read(directory)).withMessageContaining("over 20000 files");
     }
 
     private Run read(String text) throws IOException {
