@@ -14,7 +14,7 @@ record Refusal(NcclResult result, String cause) implements Message {
     static final Refusal TOO_EARLY = new Refusal(NcclResult.IN_PROGRESS, "it has not begun this communicator");
 
     static Refusal read(DataInput in) throws IOException {
-        return new Refusal(NcclResult.of(in.readByte()), in.readUTF());
+        return new Refusal(Message.readFailure(in), in.readUTF());
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ProtocolException;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.config.HostPort;
 
@@ -16,8 +17,21 @@ import org.mocknccl.config.HostPort;
  */
 public record Contact(Key key, @Nullable HostPort address, String memoryDomain) {
     public static Contact read(DataInput in) throws IOException {
-        return new Contact(
-                Key.read(in), in.readBoolean() ? new HostPort(in.readUTF(), in.readInt()) : null, in.readUTF());
+        return new Contact(Key.read(in), in.readBoolean() ? readAddress(in) : null, in.readUTF());
+    }
+
+    private static HostPort readAddress(DataInput in) throws IOException {
+        var address = new HostPort(in.readUTF(), in.readInt());
+        if (address.port() < 1 || address.port() > 65_535) {
+            throw new ProtocolException("port " + address.port());
+        }
+        try {
+            // A scope names an interface of the sender's host, which this one need not have.
+            var _ = InetAddress.ofLiteral(address.host().split("%", 2)[0]);
+        } catch (IllegalArgumentException notLiteral) {
+            throw new ProtocolException("a host that is no IP address");
+        }
+        return address;
     }
 
     public void write(DataOutput out) throws IOException {

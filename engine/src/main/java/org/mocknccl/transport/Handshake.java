@@ -3,6 +3,7 @@ package org.mocknccl.transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.List;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * listener: verdict (1), proof (32)
  * </pre>
  *
- * The magic and the version keep their place in every release, so that any two can tell that they differ.
+ * The magic and the version keep their place in every release, so that any two can tell that they differ. A caller
+ * greets a listener of another version before it hangs up, so that both can say so.
  */
 abstract class Handshake extends ByteToMessageDecoder {
     static final int VERSION = 1;
@@ -55,6 +57,11 @@ abstract class Handshake extends ByteToMessageDecoder {
         return bytes;
     }
 
+    private static String speaks(int version) {
+        return "speaks mocknccl protocol version " + version + " and this process version " + VERSION
+                + "; use one mocknccl release on all ranks";
+    }
+
     private static void drop(ChannelHandlerContext context, ByteBuf in) {
         in.skipBytes(in.readableBytes());
         var _ = context.close();
@@ -84,7 +91,16 @@ abstract class Handshake extends ByteToMessageDecoder {
             if (in.readableBytes() < PREFIX_BYTES) {
                 return;
             }
-            if (in.getLong(in.readerIndex()) != MAGIC || in.getInt(in.readerIndex() + Long.BYTES) != VERSION) {
+            if (in.getLong(in.readerIndex()) != MAGIC) {
+                drop(context, in);
+                return;
+            }
+            int version = in.getInt(in.readerIndex() + Long.BYTES);
+            if (version != VERSION) {
+                // Anyone can claim this, so it fails nothing, and one line stands for all such callers.
+                switchboard.explain(
+                        "another protocol version",
+                        "turned away a caller from " + caller(context) + ": it " + speaks(version));
                 drop(context, in);
                 return;
             }
@@ -108,6 +124,12 @@ abstract class Handshake extends ByteToMessageDecoder {
             accepted.accept(receiver);
             var _ = context.writeAndFlush(verdict.writeByte(ACCEPTED).writeBytes(key.prove(LISTENER, challenge)));
             context.pipeline().remove(this);
+        }
+
+        private static String caller(ChannelHandlerContext context) {
+            return context.channel().remoteAddress() instanceof InetSocketAddress remote
+                    ? remote.getAddress().getHostAddress()
+                    : "an unknown address";
         }
     }
 
@@ -160,10 +182,8 @@ abstract class Handshake extends ByteToMessageDecoder {
             }
             int version = in.getInt(in.readerIndex() + Long.BYTES);
             if (version != VERSION) {
-                throw new DialFailure(
-                        DialFailure.Kind.OTHER_VERSION,
-                        "it speaks mocknccl protocol version " + version + " and this process version " + VERSION
-                                + "; use one mocknccl release on all ranks");
+                var _ = context.writeAndFlush(greeting(context));
+                throw new DialFailure(DialFailure.Kind.OTHER_VERSION, "it " + speaks(version));
             }
             if (in.readableBytes() >= PREFIX_BYTES + NONCE_BYTES) {
                 challenge = challenge(take(in.skipBytes(PREFIX_BYTES), NONCE_BYTES), nonce);

@@ -4,6 +4,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.net.ProtocolException;
+import org.mocknccl.status.NcclResult;
 
 /** Something that one end of a {@link Connection} tells the other. Within a process it travels as it is. */
 public interface Message {
@@ -22,5 +23,14 @@ public interface Message {
             throw new ProtocolException("a list of " + length + " entries, where the limit is " + limit);
         }
         return length;
+    }
+
+    /** Reads the code of a result that is not success. */
+    static NcclResult readFailure(DataInput in) throws IOException {
+        int code = in.readUnsignedByte();
+        if (code == NcclResult.SUCCESS.code() || code >= NcclResult.values().length) {
+            throw new ProtocolException("a failure with result " + code);
+        }
+        return NcclResult.of(code);
     }
 }

@@ -119,6 +119,10 @@ public final class Switchboard implements AutoCloseable {
         stderr.explain(text);
     }
 
+    void explain(String cause, String text) {
+        stderr.explain(cause, text);
+    }
+
     @Nullable
     Key keyOf(long id) {
         Entry entry = services.get(id);

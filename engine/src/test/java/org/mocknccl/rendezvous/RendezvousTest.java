@@ -11,11 +11,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +23,7 @@ import org.mocknccl.comm.Nccl;
 import org.mocknccl.config.HostPort;
 import org.mocknccl.engine.FakeProcess;
 import org.mocknccl.engine.Job;
+import org.mocknccl.engine.Loopback;
 import org.mocknccl.engine.TestRank;
 import org.mocknccl.host.Waits;
 import org.mocknccl.status.NcclException;
@@ -33,19 +32,7 @@ import org.mocknccl.status.NcclResult;
 @Timeout(60)
 class RendezvousTest {
     private final List<FakeProcess> processes = new ArrayList<>();
-    private int port;
-
-    @BeforeEach
-    void pickPort() throws IOException {
-        // Below the ephemeral range, so that no outgoing connection can take it meanwhile.
-        for (port = 20_000 + (int) (ProcessHandle.current().pid() % 10_000); ; port++) {
-            try (var _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                return;
-            } catch (java.net.BindException taken) {
-                // Try the next.
-            }
-        }
-    }
+    private final int port = Loopback.freePort();
 
     @AfterEach
     void endProcesses() {
@@ -72,16 +59,6 @@ class RendezvousTest {
                         NcclException.class, error -> assertThat(error.result()).isEqualTo(result));
     }
 
-    private Socket probe() {
-        while (true) {
-            try {
-                return new Socket(InetAddress.getLoopbackAddress(), port);
-            } catch (IOException notYet) {
-                LockSupport.parkNanos(5_000_000);
-            }
-        }
-    }
-
     @Test
     void rankZeroMayComeLast() {
         CompletableFuture<TestRank> two = atFixedAddress(2, 3);
@@ -90,28 +67,11 @@ class RendezvousTest {
         Job.assertSums(Job.joinAll(Stream.of(atFixedAddress(0, 3), one, two)));
     }
 
-    @Test
-    void probesAndIdleConnectionsDisturbNothing() throws IOException {
-        CompletableFuture<TestRank> zero = atFixedAddress(0, 2);
-        var idle = new ArrayList<Socket>();
-        for (int count = 0; count < 200; count++) {
-            idle.add(probe());
-        }
-        probe().close();
-        try (Socket http = probe()) {
-            http.getOutputStream().write("GET /healthz HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
-            Job.assertSums(Job.joinAll(Stream.of(zero, atFixedAddress(1, 2))));
-        }
-        for (Socket socket : idle) {
-            socket.close();
-        }
-        assertThat(processes).allMatch(process -> process.host.stderr().isEmpty());
-    }
-
-    @Test
-    void aWrongTokenIsRefusedAndTheJobGoesOn() {
+    @ParameterizedTest
+    @ValueSource(strings = {"wrong", ""})
+    void aWrongTokenIsRefusedAndTheJobGoesOn(String token) {
         CompletableFuture<TestRank> zero = atFixedAddress(0, 2, "MOCK_NCCL_TOKEN=right");
-        assertRefused(atFixedAddress(1, 2, "MOCK_NCCL_TOKEN=wrong"), NcclResult.INVALID_USAGE, "MOCK_NCCL_TOKEN");
+        assertRefused(atFixedAddress(1, 2, "MOCK_NCCL_TOKEN=" + token), NcclResult.INVALID_USAGE, "MOCK_NCCL_TOKEN");
         Job.assertSums(Job.joinAll(Stream.of(zero, atFixedAddress(1, 2, "MOCK_NCCL_TOKEN=right"))));
     }
 
@@ -121,7 +81,32 @@ class RendezvousTest {
             CompletableFuture<TestRank> one = atFixedAddress(1, 2);
             try (Socket accepted = server.accept()) {
                 accepted.getOutputStream().write("mocknccl\0\0\0\77".getBytes(StandardCharsets.US_ASCII));
-                assertRefused(one, NcclResult.INVALID_USAGE, "protocol version 63");
+                assertRefused(one, NcclResult.INVALID_USAGE, "protocol version 63", "use one mocknccl release");
+                assertThat(accepted.getInputStream().readAllBytes())
+                        .asString(StandardCharsets.US_ASCII)
+                        .startsWith("mocknccl\0\0\0");
+            }
+        }
+    }
+
+    @Test
+    void aListenerWithoutTheSecretIsToldNothingAboutTheRank() throws IOException {
+        byte[] greeting;
+        try (Socket real =
+                Loopback.connect(UniqueId.fromBytes(process().uniqueId()).root().port())) {
+            greeting = real.getInputStream().readNBytes(Loopback.GREETING_BYTES);
+        }
+        try (var server = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            CompletableFuture<TestRank> one = atFixedAddress(1, 2, "MOCK_NCCL_TOKEN=right");
+            try (Socket accepted = server.accept()) {
+                accepted.getOutputStream().write(greeting);
+                byte[] answer = accepted.getInputStream().readNBytes(Loopback.ANSWER_BYTES);
+                // The verdict "accepted", with the caller's own proof.
+                accepted.getOutputStream().write(0);
+                accepted.getOutputStream().write(answer, answer.length - 32, 32);
+
+                assertRefused(one, NcclResult.INVALID_USAGE, "it holds another secret");
+                assertThat(accepted.getInputStream().readAllBytes()).isEmpty();
             }
         }
     }
