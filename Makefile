@@ -2,6 +2,7 @@
 # make demo     runs two ranks on two pretended nodes
 # make test     runs every test; MVNFLAGS='-pl engine -am' passes options to Maven
 # make bench    prints each benchmark beside its baseline; ONLY=kernel selects one
+# make fuzz     fuzzes each parser for FUZZ_SECONDS; ONLY=Ptx selects one
 # make test-pytorch  runs PyTorch on the mock; PYTHON names an interpreter that has a CUDA build of it
 # make lint     checks format and style; make format repairs what it can
 # make dist     packs a tarball; make install PREFIX=DIR installs the same tree
@@ -50,6 +51,7 @@ include headers/bindings.mk
 include driver/driver.mk
 include benchmarks/benchmarks.mk
 include packaging/packaging.mk
+include tests/fuzz.mk
 
 all: $(DIST_HEADERS) $(DIST_LIBS) $(DIST_JAVA) $(DIST)/bin/mocknccl $(DIST)/bin/mock-coll-perf
 

@@ -15,6 +15,7 @@
     <module>cli</module>
     <module>fitting</module>
     <module>tests/e2e</module>
+    <module>tests/fuzz</module>
     <module>benchmarks</module>
   </modules>
 
