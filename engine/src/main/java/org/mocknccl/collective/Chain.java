@@ -59,12 +59,14 @@ final class Chain {
         IntFunction<Flow> result = share -> flow().to(lowestRank.applyAsInt(share) < rank ? below : Flow.NOBODY)
                 .keep(kept.test(share) ? call.recvAddress() : 0);
         boolean last = above == Flow.NOBODY;
-        Task up = Task.inOrder(
-                shares,
-                share -> (last ? result.apply(share) : flow().to(above))
-                        .from(below)
-                        .source(call.sendAddress() + share * bytes)
-                        .reducing(reducer, last));
+        RedOp op = call.signature().op();
+        boolean unchanged = below == Flow.NOBODY && op != RedOp.AVG && op != RedOp.PRE_MUL_SUM;
+        Task up = Task.inOrder(shares, share -> {
+            Flow flow = (last ? result.apply(share) : flow().to(above))
+                    .from(below)
+                    .source(call.sendAddress() + share * bytes);
+            return unchanged ? flow : flow.reducing(reducer, last);
+        });
         if (last) {
             return up;
         }

@@ -2,75 +2,49 @@ package org.mocknccl.collective;
 
 import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.status.NcclException;
-import org.mocknccl.transport.Inlet;
 import org.mocknccl.transport.Lane;
-import org.mocknccl.transport.Outlet;
 
-/** The exchange of {@link Signature}s, by which ranks meet and find out that they disagree. */
+/** A {@link Signature} on its way to a peer, in one unit of a lane. By these ranks find out that they disagree. */
 final class Envelopes {
+    static final int BYTES = Lane.UNIT_BYTES;
+
     /** The sender's {@link Wires#arrivedRealNs} follows the signature. */
     private static final int ARRIVAL_OFFSET = Signature.BYTES;
 
     private Envelopes() {}
 
-    /**
-     * A dissemination barrier. A rank only speaks in a round once it has agreed with all that it heard before, so
-     * whoever gets through knows that every rank made the same call.
-     *
-     * @param number counts the communicator's collectives from 1
-     */
-    static Task agree(Signature call, long number, Team team) {
-        int ranks = team.ranks();
-        int rounds = Integer.SIZE - Integer.numberOfLeadingZeros(ranks - 1);
-        return Task.inOrder(2 * rounds, step -> {
-            int distance = 1 << (step / 2);
-            return step % 2 == 0
-                    ? send(call, (team.rank() + distance) % ranks, Lane.AGREEMENT)
-                    : expect(
-                            call,
-                            (team.rank() - distance + ranks) % ranks,
-                            Lane.AGREEMENT,
-                            number,
-                            step == 2 * rounds - 1);
-        });
+    static void write(Wires wires, Signature call, long address) {
+        call.write(address);
+        AddressSpace.putLong(address + ARRIVAL_OFFSET, wires.arrivedRealNs());
     }
 
-    static Task send(Signature call, int peer, Lane lane) {
-        return wires -> {
-            Outlet outlet = wires.writable(peer, lane);
-            if (outlet != null) {
-                long envelope = outlet.claim(Lane.UNIT_BYTES);
-                call.write(envelope);
-                AddressSpace.putLong(envelope + ARRIVAL_OFFSET, wires.arrivedRealNs());
-                wires.commit(outlet, Lane.UNIT_BYTES);
-            }
-            return outlet != null;
-        };
+    /** False if there is no room yet. */
+    static boolean send(Wires wires, Signature call, int peer, Lane lane) {
+        if (wires.room(peer, lane, BYTES) == 0) {
+            return false;
+        }
+        write(wires, call, wires.claim(peer, lane, BYTES));
+        wires.commit(peer, lane, BYTES);
+        return true;
     }
 
     /**
-     * Checks what the peer called.
+     * Checks what the peer called; false if it has not said yet.
      *
      * @param number of the collective; 0 for a send or receive
-     * @param last whether hearing from this peer means that the operation has begun
      */
-    static Task expect(Signature call, int peer, Lane lane, long number, boolean last) {
-        return wires -> {
-            Inlet inlet = wires.readable(peer, lane);
-            if (inlet == null) {
-                return false;
-            }
-            Signature theirs = Signature.read(inlet.address());
-            if (!call.fits(theirs)) {
-                throw disagreement(wires.team(), number, call, peer, theirs);
-            }
-            wires.hearOfArrival(AddressSpace.getLong(inlet.address() + ARRIVAL_OFFSET));
-            wires.consume(inlet, Lane.UNIT_BYTES);
-            if (last) {
-                wires.meet();
-            }
-            return true;
-        };
+    static boolean check(Wires wires, Signature call, int peer, Lane lane, long number) {
+        if (wires.peek(peer, lane, BYTES) == 0) {
+            return false;
+        }
+        long envelope = wires.address(peer, lane);
+        Signature theirs = Signature.read(envelope);
+        if (!call.fits(theirs)) {
+            throw disagreement(wires.team(), number, call, peer, theirs);
+        }
+        wires.hearOfArrival(AddressSpace.getLong(envelope + ARRIVAL_OFFSET));
+        wires.consume(peer, lane, BYTES);
+        return true;
     }
 
     /** The lower rank comes first, so that both ends word it alike. */

@@ -3,9 +3,7 @@ package org.mocknccl.collective;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.reduce.Reducer;
-import org.mocknccl.transport.Inlet;
 import org.mocknccl.transport.Lane;
-import org.mocknccl.transport.Outlet;
 
 /**
  * Moves a run of bytes through this rank, piece by piece: from a peer or from local memory, through a reduction if
@@ -13,9 +11,6 @@ import org.mocknccl.transport.Outlet;
  */
 final class Flow implements Task {
     static final int NOBODY = -1;
-
-    /** Small enough to stay in the cache and to keep a chain of ranks busy. */
-    private static final long PIECE_BYTES = 128 << 10;
 
     private final Lane lane;
     private final long bytes;
@@ -25,7 +20,8 @@ final class Flow implements Task {
     private long keepAddress;
     private @Nullable Reducer reducer;
     private boolean finishing;
-    private long doneBytes;
+    private long takenBytes;
+    private long sentBytes;
 
     Flow(Lane lane, long bytes) {
         this.lane = lane;
@@ -67,56 +63,69 @@ final class Flow implements Task {
         return this;
     }
 
+    /** Bytes that lie in this rank's memory anyway are sent from there; others are made right in the outlet. */
     @Override
     public boolean advance(Wires wires) {
-        if (doneBytes == bytes) {
-            return true;
+        if (keepAddress != 0) {
+            takenBytes += takeAndKeep(wires);
+            return to == NOBODY ? takenBytes == bytes : send(wires, keepAddress, takenBytes);
         }
-        long count = Math.min(PIECE_BYTES, bytes - doneBytes);
-        Inlet inlet = null;
-        if (from != NOBODY) {
-            inlet = wires.readable(from, lane);
-            if (inlet == null) {
-                return false;
-            }
-            count = Math.min(count, inlet.readableBytes());
+        if (from == NOBODY && reducer == null) {
+            return send(wires, sourceAddress, bytes);
         }
-        Outlet outlet = null;
-        if (to != NOBODY) {
-            outlet = wires.writable(to, lane);
-            if (outlet == null) {
-                return false;
-            }
-            count = Math.min(count, outlet.writableBytes());
-        }
-        move(wires, inlet, outlet, count);
-        doneBytes += count;
-        wires.progress();
-        return doneBytes == bytes;
+        takenBytes += takeAndPassOn(wires);
+        return takenBytes == bytes;
     }
 
-    private void move(Wires wires, @Nullable Inlet inlet, @Nullable Outlet outlet, long count) {
-        long paddedBytes = (count + Lane.UNIT_BYTES - 1) & -Lane.UNIT_BYTES;
-        long own = sourceAddress + doneBytes;
-        long out = outlet == null ? keepAddress + doneBytes : outlet.claim(paddedBytes);
+    private long takeAndKeep(Wires wires) {
+        long count = Math.min(Lane.PIECE_BYTES, bytes - takenBytes);
+        if (count == 0) {
+            return 0;
+        }
+        if (from != NOBODY && reducer == null) {
+            return wires.read(from, lane, keepAddress + takenBytes, count);
+        }
+        count = from == NOBODY ? count : wires.peek(from, lane, count);
+        if (count > 0) {
+            make(wires, keepAddress + takenBytes, count);
+        }
+        return count;
+    }
+
+    private long takeAndPassOn(Wires wires) {
+        long count = Math.min(Lane.PIECE_BYTES, bytes - takenBytes);
+        count = from == NOBODY || count == 0 ? count : wires.peek(from, lane, count);
+        count = count == 0 ? 0 : wires.room(to, lane, count);
+        if (count > 0) {
+            make(wires, wires.claim(to, lane, count), count);
+            wires.commit(to, lane, count);
+        }
+        return count;
+    }
+
+    private void make(Wires wires, long out, long count) {
+        long own = sourceAddress + takenBytes;
         if (reducer == null) {
-            AddressSpace.copy(inlet == null ? own : inlet.address(), out, count);
-        } else if (inlet == null) {
+            AddressSpace.copy(from == NOBODY ? own : wires.address(from, lane), out, count);
+        } else if (from == NOBODY) {
             reducer.first(out, own, count);
         } else {
-            reducer.next(out, inlet.address(), own, count);
+            reducer.next(out, wires.address(from, lane), own, count);
         }
         if (reducer != null && finishing) {
             reducer.finish(out, count);
         }
-        if (inlet != null) {
-            wires.consume(inlet, paddedBytes);
+        if (from != NOBODY) {
+            wires.consume(from, lane, count);
         }
-        if (outlet != null) {
-            if (keepAddress != 0) {
-                AddressSpace.copy(out, keepAddress + doneBytes, count);
-            }
-            wires.commit(outlet, paddedBytes);
+        wires.progress();
+    }
+
+    private boolean send(Wires wires, long address, long readyBytes) {
+        long endBytes = readyBytes == bytes ? bytes : readyBytes & -Lane.UNIT_BYTES;
+        if (endBytes > sentBytes) {
+            sentBytes += wires.write(to, lane, address + sentBytes, Math.min(Lane.PIECE_BYTES, endBytes - sentBytes));
         }
+        return sentBytes == bytes;
     }
 }

@@ -23,6 +23,9 @@ import org.mocknccl.trace.Outcome;
 final class Launch implements Work {
     private static final long TICK_NS = 100_000_000;
 
+    private static final int REFUSALS_BEFORE_YIELD = 8;
+    private static final int REFUSALS_BEFORE_SLEEP = 128;
+
     /** After a failure elsewhere, a launch whose peers have already done their part may still finish. */
     private static final long LINGER_NS = 200_000_000;
 
@@ -159,8 +162,11 @@ final class Launch implements Work {
         boolean dataOn = rank.settings.dataOn();
         Task inOrder = Task.inOrder(collectives.size(), index -> {
             Call call = collectives.get(index);
-            Task agreement = Envelopes.agree(call.signature(), ++rank.collectives, rank.team());
-            return Task.of(call.signature(), dataOn ? Task.inOrder(agreement, Chain.of(call, rank.team())) : agreement);
+            Team team = rank.team();
+            boolean carried = dataOn && Agreement.canCarry(call.signature(), team.ranks());
+            Task agreement = new Agreement(call, ++rank.collectives, team, rank.scratch.address(), carried);
+            return Task.of(
+                    call.signature(), dataOn && !carried ? Task.inOrder(agreement, Chain.of(call, team)) : agreement);
         });
         if (transfers == null) {
             return inOrder;
@@ -170,36 +176,48 @@ final class Launch implements Work {
         return Task.together(tasks);
     }
 
+    /** Polls for a peer that is running, gives way to one that may need this core, and then sleeps. */
+    @SuppressWarnings("ThreadPriorityCheck")
     private boolean drive(Task task, Wires wires, HangWatch watch) {
         Doorbell bell = rank.endpoint.bell();
         boolean finished = false;
+        long refusals = 0;
         long waitedNs = 0;
         while (true) {
-            int rings = bell.rings();
+            boolean drowsy = refusals >= REFUSALS_BEFORE_SLEEP;
+            int rings = drowsy ? bell.rings() : 0;
             if (rank.health().isStopped()) {
                 return false;
             }
             List<Wait> waits = waitedNs >= Stalls.STALLED_NS ? new ArrayList<>() : null;
-            wires.beginPass(waits);
+            wires.beginPass(drowsy, waits);
             finished = finished || task.advance(wires);
-            if (finished && wires.isFlushed()) {
+            if (wires.flush() && finished) {
                 watch.close();
                 return true;
             }
             if (wires.moved()) {
+                refusals = 0;
                 waitedNs = 0;
                 watch.close();
                 rank.stalls.clear();
-                continue;
+            } else if (!drowsy) {
+                refusals += Math.max(1, wires.refusals());
+                if (refusals < REFUSALS_BEFORE_YIELD) {
+                    Thread.onSpinWait();
+                } else {
+                    Thread.yield();
+                }
+            } else {
+                waitedNs = watch.stillWaiting();
+                if (rank.health().hasFailed() && waitedNs >= LINGER_NS) {
+                    return false;
+                }
+                if (waits != null) {
+                    rank.stalls.stalled(waits, waitedNs);
+                }
+                bell.sleep(rings, TICK_NS);
             }
-            waitedNs = watch.stillWaiting();
-            if (rank.health().hasFailed() && waitedNs >= LINGER_NS) {
-                return false;
-            }
-            if (waits != null) {
-                rank.stalls.stalled(waits, waitedNs);
-            }
-            bell.await(rings, TICK_NS);
         }
     }
 

@@ -8,6 +8,7 @@ import org.mocknccl.device.Sequence;
 import org.mocknccl.device.Work;
 import org.mocknccl.fault.Injector;
 import org.mocknccl.memory.Allocations;
+import org.mocknccl.memory.Region;
 import org.mocknccl.status.NcclResult;
 import org.mocknccl.trace.RankTrace;
 import org.mocknccl.transport.Endpoint;
@@ -38,8 +39,10 @@ public final class LocalRank implements Endpoint.Owner {
     /** The peers that have had a send. Guarded by {@link #running}. */
     final BitSet sentTo = new BitSet();
 
-    private final Team team;
+    /** Guarded by {@link #running}. */
+    final Region scratch = Region.reserve(Agreement.SCRATCH_BYTES);
 
+    private final Team team;
     private final Health health;
     private final Sequence launches = new Sequence();
     private final GrowIds growIds;
@@ -91,7 +94,7 @@ public final class LocalRank implements Endpoint.Owner {
         synchronized (running) {
             for (Peer peer : health.isStopped() || health.hasFailed() ? List.<Peer>of() : endpoint.peers()) {
                 Inlet inlet = peer.openInlet(Lane.P2P);
-                if (inlet != null && inlet.readableBytes() > 0) {
+                if (inlet != null && inlet.peek(Envelopes.BYTES) > 0) {
                     reporter.explain(team.name(peer.rank()) + " called " + Signature.read(inlet.address())
                             + ", but rank " + team.rank() + " ends without a matching receive [" + team.label() + "]");
                 }
@@ -105,6 +108,7 @@ public final class LocalRank implements Endpoint.Owner {
         synchronized (running) {
             Future<?> heard = endpoint.leave(reason);
             endpoint.release();
+            scratch.release();
             return heard;
         }
     }

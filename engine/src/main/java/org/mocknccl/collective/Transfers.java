@@ -105,8 +105,8 @@ final class Transfers {
 
     /**
      * As in NCCL, a small send may end before its receive is posted, except the first to a peer, which has to connect.
-     * A part of a collective waits until it has been
-     * read, so that ranks which only send are checked too; so does a send that the lane could not hold.
+     * A part of a collective waits until it has been read, so that ranks which only send are checked too; so does a send
+     * that the lane could not hold.
      */
     private Task send(Transfer transfer, int peer, boolean dataOn, BitSet sentTo) {
         Signature call = transfer.call();
@@ -117,7 +117,7 @@ final class Transfers {
         return Task.of(
                 call,
                 Task.inOrder(
-                        Envelopes.send(call, peer, Lane.P2P),
+                        wires -> Envelopes.send(wires, call, peer, Lane.P2P),
                         dataOn
                                 ? new Flow(Lane.P2P, call.bytes())
                                         .source(transfer.address())
@@ -131,7 +131,11 @@ final class Transfers {
         return Task.of(
                 call,
                 Task.inOrder(
-                        Envelopes.expect(call, peer, Lane.P2P, 0, true),
+                        wires -> Envelopes.check(wires, call, peer, Lane.P2P, 0),
+                        wires -> {
+                            wires.meet();
+                            return true;
+                        },
                         dataOn ? new Flow(Lane.P2P, call.bytes()).from(peer).keep(transfer.address()) : Task.NOTHING));
     }
 }

@@ -13,7 +13,10 @@ import org.mocknccl.transport.Lane;
 import org.mocknccl.transport.Outlet;
 import org.mocknccl.transport.Peer;
 
-/** A launch's view of its peers. It notes whether anything moved, and on request what is being waited for. */
+/**
+ * A launch's view of its peers. It notes whether anything moved, and on request what is being waited for. A method that
+ * gives a count of bytes gives 0 where the caller has to wait, and throws if that would be for ever.
+ */
 final class Wires {
     /** A peer left that the launch still needs. */
     static final class PeerLost extends RuntimeException {
@@ -29,10 +32,12 @@ final class Wires {
 
     private final Endpoint endpoint;
     private final Team team;
-    private final Set<Outlet> unflushed = Collections.newSetFromMap(new IdentityHashMap<>(4));
+    private @Nullable Set<Outlet> unflushed;
     private @Nullable Signature call;
     private @Nullable List<Wait> waits;
+    private boolean drowsy;
     private boolean moved;
+    private int refusals;
     private boolean met;
     private long metRealNs;
     private long arrivedRealNs;
@@ -46,14 +51,24 @@ final class Wires {
         return team;
     }
 
-    /** @param waits takes the waits of this pass over the tasks, if they are wanted */
-    void beginPass(@Nullable List<Wait> waits) {
+    /**
+     * @param drowsy whether the launch sleeps if nothing moves in this pass over its tasks
+     * @param waits takes the waits of the pass, if they are wanted
+     */
+    void beginPass(boolean drowsy, @Nullable List<Wait> waits) {
+        this.drowsy = drowsy;
         this.waits = waits;
         moved = false;
+        refusals = 0;
     }
 
     boolean moved() {
         return moved;
+    }
+
+    /** How many lanes were tried in vain in this pass. */
+    int refusals() {
+        return refusals;
     }
 
     void progress() {
@@ -89,43 +104,66 @@ final class Wires {
         return met ? metRealNs : otherwise;
     }
 
-    /** The inlet, if it has something to read. */
-    @Nullable
-    Inlet readable(int rank, Lane lane) {
-        Peer peer = endpoint.peer(rank);
-        String loss = peer.lossForReading();
-        Inlet inlet = peer.inlet(lane);
-        if (inlet != null && inlet.readableBytes() > 0) {
-            return inlet;
+    /** See {@link Inlet#peek}. */
+    long peek(int rank, Lane lane, long wantedBytes) {
+        Inlet inlet = endpoint.peer(rank).inlet(lane);
+        long count = inlet == null ? 0 : inlet.peek(wantedBytes);
+        if (count == 0) {
+            awaitInput(rank, lane);
         }
-        blocked(rank, lane, true, inlet == null ? 0 : inlet.consumedBytes(), loss);
-        return null;
+        return count;
     }
 
-    /** The outlet, if it has room. */
-    @Nullable
-    Outlet writable(int rank, Lane lane) {
-        Peer peer = endpoint.peer(rank);
-        Outlet outlet = peer.outlet(lane);
-        long consumedBytes = outlet == null ? Wait.TRANSIENT : outlet.consumedBytes();
-        if (outlet != null && outlet.writableBytes() > 0 && peer.lossForWriting() == null) {
-            return outlet;
-        }
-        blocked(rank, lane, false, consumedBytes, peer.lossForWriting());
-        return null;
+    long address(int rank, Lane lane) {
+        return requireNonNull(endpoint.peer(rank).inlet(lane)).address();
     }
 
-    void commit(Outlet outlet, long bytes) {
+    void consume(int rank, Lane lane, long bytes) {
+        requireNonNull(endpoint.peer(rank).inlet(lane)).consume(bytes);
+        moved = true;
+    }
+
+    /** See {@link Inlet#read}. */
+    long read(int rank, Lane lane, long toAddress, long wantedBytes) {
+        Inlet inlet = endpoint.peer(rank).inlet(lane);
+        long count = inlet == null ? 0 : inlet.read(toAddress, wantedBytes);
+        if (count == 0) {
+            awaitInput(rank, lane);
+        }
+        moved |= count > 0;
+        return count;
+    }
+
+    /** How many of the wanted bytes {@link #claim} can give. */
+    long room(int rank, Lane lane, long wantedBytes) {
+        Outlet outlet = liveOutlet(rank, lane);
+        long count = outlet == null ? 0 : Math.min(wantedBytes, outlet.writableBytes());
+        if (count == 0) {
+            awaitRoom(rank, lane, outlet);
+        }
+        return count;
+    }
+
+    long claim(int rank, Lane lane, long bytes) {
+        return requireNonNull(endpoint.peer(rank).outlet(lane)).claim(bytes);
+    }
+
+    void commit(int rank, Lane lane, long bytes) {
+        Outlet outlet = requireNonNull(endpoint.peer(rank).outlet(lane));
         outlet.commit(bytes);
-        moved = true;
-        if (!outlet.isFlushed()) {
-            unflushed.add(outlet);
-        }
+        wrote(outlet);
     }
 
-    void consume(Inlet inlet, long bytes) {
-        inlet.consume(bytes);
-        moved = true;
+    /** See {@link Outlet#write}. */
+    long write(int rank, Lane lane, long fromAddress, long offeredBytes) {
+        Outlet outlet = liveOutlet(rank, lane);
+        long count = outlet == null ? 0 : outlet.write(fromAddress, offeredBytes);
+        if (count == 0) {
+            awaitRoom(rank, lane, outlet);
+        } else {
+            wrote(requireNonNull(outlet));
+        }
+        return count;
     }
 
     /** Whether the peer has read all that was written to the lane. */
@@ -138,21 +176,75 @@ final class Wires {
             moved = true;
             return true;
         }
-        blocked(rank, lane, false, consumedBytes, loss);
+        failIfLost(rank, loss);
+        refused(rank, lane, false, consumedBytes);
         return false;
     }
 
-    /** A launch is not over before this holds, since the program may end the moment that it is. */
-    boolean isFlushed() {
-        unflushed.removeIf(Outlet::isFlushed);
+    /** Part of every pass. A launch is not over before this holds, since the program may end the moment that it is. */
+    boolean flush() {
+        if (unflushed == null) {
+            return true;
+        }
+        unflushed.removeIf(Outlet::flush);
+        refusals += unflushed.size();
+        if (drowsy) {
+            unflushed.forEach(Outlet::watch);
+        }
         return unflushed.isEmpty();
     }
 
-    private void blocked(int peer, Lane lane, boolean reading, long peerBytes, @Nullable String loss) {
+    private @Nullable Outlet liveOutlet(int rank, Lane lane) {
+        Peer peer = endpoint.peer(rank);
+        failIfLost(rank, peer.lossForWriting());
+        return peer.outlet(lane);
+    }
+
+    private void wrote(Outlet outlet) {
+        moved = true;
+        if (!outlet.flush()) {
+            if (unflushed == null) {
+                unflushed = Collections.newSetFromMap(new IdentityHashMap<>(4));
+            }
+            unflushed.add(outlet);
+        }
+    }
+
+    private void awaitInput(int rank, Lane lane) {
+        Peer peer = endpoint.peer(rank);
+        String loss = peer.lossForReading();
+        Inlet inlet = peer.inlet(lane);
+        if (loss != null && (inlet == null || inlet.isExhausted())) {
+            failIfLost(rank, loss);
+        }
+        if (drowsy && inlet != null) {
+            inlet.watch();
+        }
+        refused(rank, lane, true, inlet == null || waits == null ? 0 : inlet.consumedBytes());
+    }
+
+    private void awaitRoom(int rank, Lane lane, @Nullable Outlet outlet) {
+        long peerBytes = Wait.TRANSIENT;
+        if (drowsy && outlet != null) {
+            // The count only explains the wait if there is still no room after it was read.
+            long consumedBytes = outlet.consumedBytes();
+            if (consumedBytes != Outlet.UNKNOWN && outlet.writableBytes() == 0) {
+                peerBytes = consumedBytes;
+            }
+            outlet.watch();
+        }
+        refused(rank, lane, false, peerBytes);
+    }
+
+    private void failIfLost(int peer, @Nullable String loss) {
         if (loss != null) {
             throw new PeerLost(
                     peer, team.name(peer) + " " + loss + ", while rank " + team.rank() + " waits for it in " + call);
         }
+    }
+
+    private void refused(int peer, Lane lane, boolean reading, long peerBytes) {
+        refusals++;
         if (waits != null) {
             // Ranks that have agreed on a collective always finish moving its payload.
             waits.add(new Wait(

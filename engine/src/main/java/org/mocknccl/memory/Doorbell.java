@@ -16,9 +16,6 @@ import java.lang.invoke.VarHandle;
 public final class Doorbell implements AutoCloseable {
     public static final long BYTES = 32;
 
-    /** A peer that is running answers within a few turns; ranks outnumber cores, so each turn yields. */
-    private static final int TURNS_BEFORE_SLEEP = 50;
-
     private static final VarHandle INT = ValueLayout.JAVA_INT.varHandle();
 
     private final Region region;
@@ -47,18 +44,6 @@ public final class Doorbell implements AutoCloseable {
 
     public int rings() {
         return (int) INT.getVolatile(AddressSpace.ALL, rings);
-    }
-
-    /** Waits for a ring that is expected soon. */
-    @SuppressWarnings("ThreadPriorityCheck")
-    public void await(int seenRings, long timeoutNs) {
-        for (int turn = 0; turn < TURNS_BEFORE_SLEEP; turn++) {
-            if (rings() != seenRings) {
-                return;
-            }
-            Thread.yield();
-        }
-        sleep(seenRings, timeoutNs);
     }
 
     public void sleep(int seenRings, long timeoutNs) {

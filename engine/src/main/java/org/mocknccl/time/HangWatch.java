@@ -38,7 +38,9 @@ public final class HangWatch implements AutoCloseable {
     /** The wait is over. The watch can be used again. */
     @Override
     public void close() {
-        waiting = false;
+        if (waiting) {
+            waiting = false;
+        }
         if (resumed) {
             resumed = false;
             clock.pause();

@@ -2,6 +2,8 @@ package org.mocknccl.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.DataInput;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +21,7 @@ import org.mocknccl.memory.Doorbell;
  *
  * <p>A rank dials each peer that it has to do with, and writes only over the connection that it dialled, so two ranks
  * never compete for one. Neighbours are dialled at once, which lets news of a death or failure reach everyone. Payloads
- * go through memory where the two can share it, and otherwise over the connection.
+ * go through memory where the two can share it, and otherwise over TCP; see {@link Lanes}.
  *
  * <p>State belongs to the switchboard's thread, except for what {@link Peer} hands to the launch's.
  */
@@ -41,11 +43,12 @@ public final class Endpoint implements Service {
     record Membership(int rank, List<Contact> contacts, Share bellShare, Doorbell bell, Owner owner) {}
 
     final Switchboard switchboard;
-    final Message.Decoder ownerMessages;
     final long dialTimeoutNs;
+    private final Message.Decoder ownerMessages;
     private final Contact contact;
     private final Map<Integer, Peer> peers = new ConcurrentHashMap<>();
     private final Set<Connection> connections = new HashSet<>();
+    private final Set<Connection> owedGoodbye = new HashSet<>();
     private final List<Runnable> early = new ArrayList<>();
     private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
     private volatile @Nullable Membership membership;
@@ -128,7 +131,7 @@ public final class Endpoint implements Service {
             if (farewell == null) {
                 farewell = reason;
                 switchboard.unregister(contact.key(), this);
-                connections.forEach(connection -> connection.send(new PeerMessage.Goodbye(reason)));
+                owedGoodbye.forEach(connection -> connection.send(new PeerMessage.Goodbye(reason)));
                 Future<?> timeout = switchboard.schedule(this::hangUp, GOODBYE_TIMEOUT_NS);
                 var _ = closed.thenRun(() -> timeout.cancel(false));
                 checkClosed();
@@ -149,11 +152,15 @@ public final class Endpoint implements Service {
 
     @Override
     public Receiver newReceiver() {
-        return new Peer.Inbound(this);
+        return new Inbound(this);
     }
 
     Membership membership() {
         return requireNonNull(membership);
+    }
+
+    Message read(int tag, DataInput in) throws IOException {
+        return tag < FIRST_FREE_TAG ? PeerMessage.read(tag, in) : ownerMessages.read(tag, in);
     }
 
     boolean hasLeft() {
@@ -174,6 +181,11 @@ public final class Endpoint implements Service {
 
     void opened(Connection connection) {
         connections.add(connection);
+    }
+
+    /** For a connection that is known to carry messages. On one that is to carry a lane, they would pass for payload. */
+    void oweGoodbye(Connection connection) {
+        owedGoodbye.add(connection);
         if (farewell != null) {
             connection.send(new PeerMessage.Goodbye(farewell));
         }
@@ -181,6 +193,7 @@ public final class Endpoint implements Service {
 
     void closed(Connection connection) {
         connections.remove(connection);
+        owedGoodbye.remove(connection);
         checkClosed();
     }
 

@@ -1,56 +1,34 @@
 package org.mocknccl.transport;
 
-import java.lang.foreign.MemorySegment;
-import java.net.ProtocolException;
-import java.util.function.LongConsumer;
 import org.mocknccl.memory.AddressSpace;
 
-/** The reading end of one lane from one peer, for the thread that runs the rank's launch. Nothing here blocks. */
-public final class Inlet {
-    private final Ring ring;
-    private final LongConsumer tellWriter;
-    private final long tellEveryBytes;
-    private long toldBytes;
+/**
+ * The reading end of one lane from one peer, for the thread that runs the rank's launch. Nothing here blocks. A run of
+ * bytes is taken in pieces of whole {@linkplain Lane#UNIT_BYTES units}, but for its last.
+ */
+public interface Inlet {
+    /** How many of the wanted bytes lie at {@link #address} now: all of them, or whole units. */
+    long peek(long wantedBytes);
 
-    /** @param tellWriter takes the total consumed, whenever it has grown by {@code tellEveryBytes} */
-    Inlet(Ring ring, LongConsumer tellWriter, long tellEveryBytes) {
-        this.ring = ring;
-        this.tellWriter = tellWriter;
-        this.tellEveryBytes = tellEveryBytes;
-    }
+    long address();
 
-    /** In one piece from {@link #address}, in whole units. */
-    public long readableBytes() {
-        return ring.readableBytes();
-    }
+    void consume(long bytes);
 
-    public long address() {
-        return ring.readAddress();
-    }
-
-    public void consume(long bytes) {
-        ring.consume(bytes);
-        long totalBytes = ring.consumedBytes();
-        if (totalBytes - toldBytes >= tellEveryBytes) {
-            toldBytes = totalBytes;
-            tellWriter.accept(totalBytes);
+    /** Moves up to the wanted bytes to the address, and tells how many. A socket may stop within a unit. */
+    default long read(long toAddress, long wantedBytes) {
+        long count = peek(wantedBytes);
+        if (count > 0) {
+            AddressSpace.copy(address(), toAddress, count);
+            consume(count);
         }
+        return count;
     }
 
-    public long consumedBytes() {
-        return ring.consumedBytes();
-    }
+    long consumedBytes();
 
-    /** For the event loop, which is the ring's writer when the peer is reached by TCP. */
-    void fill(MemorySegment bytes) throws ProtocolException {
-        for (long done = 0; done < bytes.byteSize(); ) {
-            long count = Math.min(ring.writableBytes(), bytes.byteSize() - done);
-            if (count <= 0) {
-                throw new ProtocolException("more payload than was credited");
-            }
-            MemorySegment.copy(bytes, done, AddressSpace.ALL, ring.writeAddress(), count);
-            ring.commit(count);
-            done += count;
-        }
-    }
+    /** Whether all has been read that a peer which is gone ever wrote. */
+    boolean isExhausted();
+
+    /** Has the rank's bell rung when more arrives. */
+    default void watch() {}
 }

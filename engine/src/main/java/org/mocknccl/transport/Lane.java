@@ -2,7 +2,7 @@ package org.mocknccl.transport;
 
 import java.net.ProtocolException;
 
-/** The independent byte streams between two ranks. A lane holds the same amount on every path. */
+/** The independent byte streams between two ranks. */
 public enum Lane {
     /** What each rank says it called. */
     AGREEMENT,
@@ -11,8 +11,11 @@ public enum Lane {
     /** Sends and receives, between any two ranks. */
     P2P;
 
-    /** Everything in a lane is padded to this, so that no element or envelope is ever split. */
+    /** A ring pads each run of bytes to this, so that no element or envelope is ever split. */
     public static final int UNIT_BYTES = 32;
+
+    /** The most that moves in one step: small enough to stay in the cache, and to keep a chain of ranks busy. */
+    public static final long PIECE_BYTES = 128 << 10;
 
     private static final Lane[] ALL = values();
     static final int COUNT = ALL.length;
@@ -24,6 +27,18 @@ public enum Lane {
             case COLLECTIVE -> 1 << 20;
             case P2P -> Math.clamp(Long.highestOneBit((4L << 20) / ranks), 32 << 10, 1 << 20);
         };
+    }
+
+    /**
+     * Whether it does without a ring between hosts. Sends need one, since they may end before their receives begin: the lane
+     * must hold the same on every path, and say what has been read.
+     */
+    boolean hasOwnSocket() {
+        return this != P2P;
+    }
+
+    static long padded(long bytes) {
+        return (bytes + UNIT_BYTES - 1) & -UNIT_BYTES;
     }
 
     @SuppressWarnings("EnumOrdinal")

@@ -6,11 +6,9 @@ import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -19,22 +17,26 @@ import org.mocknccl.memory.Region;
 
 /**
  * The lanes between this rank and one peer, and the memory behind them. Each lane finds its own path when it is first
- * written to: a ring that both map if there can be one, and the socket if not.
+ * written to: a ring that both map if there can be one. If not, the reader dials a socket for the lane, or, where a ring is
+ * needed, has its own filled from the writer's connection.
  */
 final class Lanes {
     private final Doorbell ownBell;
     private final int ranks;
+    private final Runnable onSocketEnd;
     private final AtomicReferenceArray<@Nullable Outlet> outlets = new AtomicReferenceArray<>(Lane.COUNT);
     private final AtomicReferenceArray<@Nullable Inlet> inlets = new AtomicReferenceArray<>(Lane.COUNT);
     private final AtomicInteger wanted = new AtomicInteger();
     private final Map<Lane, Share> offered = new EnumMap<>(Lane.class);
-    private final Set<Lane> fedBySocket = EnumSet.noneOf(Lane.class);
+    private final Map<Lane, RingInlet> fedByConnection = new EnumMap<>(Lane.class);
+    private final List<BareSocket> sockets = new ArrayList<>();
     private final List<Region> regions = new ArrayList<>();
     private @Nullable Doorbell peerBell;
     private boolean sharingMemory;
     private boolean released;
 
-    Lanes(Doorbell ownBell, int ranks) {
+    Lanes(Doorbell ownBell, int ranks, Runnable onSocketEnd) {
+        this.onSocketEnd = onSocketEnd;
         this.ownBell = ownBell;
         this.ranks = ranks;
     }
@@ -84,14 +86,11 @@ final class Lanes {
         Region shared = bell == null ? null : offer.ring().open(regionBytes(lane));
         if (bell != null && shared != null) {
             regions.add(shared);
-            inlets.set(lane.code(), new Inlet(new Ring(shared), _ -> bell.ring(), 1));
-        } else if (connection instanceof TcpConnection socket) {
-            Region own = Region.reserve(regionBytes(lane));
-            regions.add(own);
-            fedBySocket.add(lane);
-            // Only a sender on the P2P lane ever needs to know that its last byte has been read.
-            long tellEveryBytes = lane == Lane.P2P ? 1 : lane.capacityBytes(ranks) / 4;
-            inlets.set(lane.code(), new Inlet(new Ring(own), total -> socket.sendCredit(lane, total), tellEveryBytes));
+            inlets.set(lane.code(), new RingInlet(new Ring(shared), _ -> bell.ring()));
+        } else if (!lane.hasOwnSocket() && connection instanceof TcpConnection socket) {
+            var inlet = new RingInlet(new Ring(reserve(regionBytes(lane))), total -> socket.sendCredit(lane, total));
+            fedByConnection.put(lane, inlet);
+            inlets.set(lane.code(), inlet);
         }
         return new PeerMessage.Answer(lane, shared != null);
     }
@@ -108,20 +107,38 @@ final class Lanes {
             if (ring != null) {
                 ring.release();
             }
-            if (connection instanceof TcpConnection socket) {
+            if (!lane.hasOwnSocket() && connection instanceof TcpConnection socket) {
                 outlets.set(lane.code(), new TcpOutlet(socket, lane, lane.capacityBytes(ranks), ownBell));
             }
         }
         ownBell.ring();
     }
 
+    void attachInlet(PeerMessage.Attach request, TcpConnection connection) {
+        Region buffer = reserve(Lane.PIECE_BYTES);
+        inlets.set(request.lane().code(), new SocketInlet(detach(connection, request), buffer));
+        ownBell.ring();
+    }
+
+    /** False if the lane is not waiting for a socket. */
+    boolean attachOutlet(Lane lane, TcpConnection connection) {
+        if (!lane.hasOwnSocket() || outlet(lane) != null) {
+            return false;
+        }
+        Region buffer = reserve(Lane.PIECE_BYTES);
+        outlets.set(lane.code(), new SocketOutlet(detach(connection, null), buffer));
+        ownBell.ring();
+        return true;
+    }
+
     /** On the event loop. */
     synchronized void fill(Lane lane, MemorySegment bytes) throws ProtocolException {
-        if (!fedBySocket.contains(lane)) {
+        RingInlet inlet = fedByConnection.get(lane);
+        if (inlet == null) {
             throw new ProtocolException("payload on a lane that is not open");
         }
         if (!released) {
-            requireNonNull(inlet(lane)).fill(bytes);
+            inlet.fill(bytes);
             ownBell.ring();
         }
     }
@@ -139,10 +156,24 @@ final class Lanes {
         offered.values().forEach(share -> regions.add(requireNonNull(share.region())));
         regions.forEach(Region::release);
         regions.clear();
+        sockets.forEach(BareSocket::release);
+        sockets.clear();
         offered.clear();
         if (peerBell != null) {
             peerBell.close();
         }
+    }
+
+    private BareSocket detach(TcpConnection connection, @Nullable Message lastWord) {
+        BareSocket socket = connection.detach(lastWord, ownBell, onSocketEnd);
+        sockets.add(socket);
+        return socket;
+    }
+
+    private Region reserve(long bytes) {
+        Region region = Region.reserve(bytes);
+        regions.add(region);
+        return region;
     }
 
     private long regionBytes(Lane lane) {

@@ -6,8 +6,10 @@ import java.io.DataInput;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +25,12 @@ public final class Peer {
 
     private static final long REDIAL_DELAY_NS = 100_000_000;
 
+    private static final String GONE = "is gone: its process died or its connection broke";
+
+    final Lanes lanes;
     private final Endpoint endpoint;
     private final int rank;
-    private final Lanes lanes;
+
     private final AtomicBoolean dialled = new AtomicBoolean();
     private final CompletableFuture<@Nullable Void> settled = new CompletableFuture<>();
     private volatile @Nullable Connection outbound;
@@ -40,7 +45,7 @@ public final class Peer {
     Peer(Endpoint endpoint, int rank) {
         this.endpoint = endpoint;
         this.rank = rank;
-        lanes = new Lanes(endpoint.bell(), endpoint.membership().contacts().size());
+        lanes = new Lanes(endpoint.bell(), endpoint.membership().contacts().size(), this::laneEnded);
     }
 
     public int rank() {
@@ -86,7 +91,7 @@ public final class Peer {
         return loss;
     }
 
-    /** The same, once all that the peer ever wrote has arrived. Ask this before looking at the inlet. */
+    /** The same, once its connection can bring no more. Ask this before looking at the inlet. */
     public @Nullable String lossForReading() {
         String known = loss;
         return inboundOpen ? null : known;
@@ -108,8 +113,7 @@ public final class Peer {
     /** Completes when the peer has answered or is lost. */
     CompletableFuture<?> connect() {
         if (!dialled.get() && dialled.compareAndSet(false, true)) {
-            long deadlineRealNs = System.nanoTime() + endpoint.dialTimeoutNs;
-            endpoint.switchboard.execute(() -> dial(deadlineRealNs));
+            endpoint.switchboard.execute(() -> dial(new Outbound()));
         }
         return settled;
     }
@@ -129,28 +133,43 @@ public final class Peer {
         return endpoint.membership().contacts().get(rank);
     }
 
-    private void dial(long deadlineRealNs) {
+    private void dial(Receiver receiver) {
+        dial(receiver, System.nanoTime() + endpoint.dialTimeoutNs);
+    }
+
+    private void dial(Receiver receiver, long deadlineRealNs) {
         if (endpoint.hasLeft()) {
             settled.complete(null);
             return;
         }
         var _ = endpoint.switchboard
-                .dial(contact().socketAddress(), contact().key(), new Outbound())
+                .dial(contact().socketAddress(), contact().key(), receiver)
                 .whenComplete((_, error) -> {
                     if (error instanceof DialFailure failure) {
-                        endpoint.switchboard.execute(() -> dialFailed(failure, deadlineRealNs));
+                        endpoint.switchboard.execute(() -> dialFailed(failure, receiver, deadlineRealNs));
                     }
                 });
     }
 
-    private void dialFailed(DialFailure failure, long deadlineRealNs) {
+    private void dialFailed(DialFailure failure, Receiver receiver, long deadlineRealNs) {
         if (failure.kind() == DialFailure.Kind.UNREACHABLE && System.nanoTime() - deadlineRealNs < 0) {
-            var _ = endpoint.switchboard.schedule(() -> dial(deadlineRealNs), REDIAL_DELAY_NS);
+            var _ = endpoint.switchboard.schedule(() -> dial(receiver, deadlineRealNs), REDIAL_DELAY_NS);
         } else if (failure.kind() == DialFailure.Kind.UNKNOWN_SERVICE) {
             depart("has left the communicator");
         } else {
             unreachable = !greeted;
             depart("cannot be reached at " + contact().address() + ": " + failure.text());
+        }
+    }
+
+    /** On any thread. The peer's connections usually tell what happened, but a link can also break one socket alone. */
+    private void laneEnded() {
+        var _ = endpoint.switchboard.schedule(this::hangUpUnlessLost, DEPARTURE_DELAY_NS);
+    }
+
+    private void hangUpUnlessLost() {
+        if (loss == null && goodbye == null && !endpoint.hasLeft()) {
+            Stream.of(inbound, outbound).filter(Objects::nonNull).forEach(Connection::close);
         }
     }
 
@@ -173,7 +192,7 @@ public final class Peer {
         }
     }
 
-    private void handle(Connection connection, Message message) {
+    void handle(Connection connection, Message message) {
         if (message instanceof PeerMessage.Goodbye(String reason)) {
             goodbye = reason;
             connection.close();
@@ -191,7 +210,14 @@ public final class Peer {
                     welcomed = true;
                     settled.complete(null);
                 }
-                case PeerMessage.Offer offer -> connection.send(lanes.answer(offer, connection));
+                case PeerMessage.Offer offer -> {
+                    PeerMessage.Answer answer = lanes.answer(offer, connection);
+                    connection.send(answer);
+                    if (!answer.ringTaken() && offer.lane().hasOwnSocket() && connection instanceof TcpConnection) {
+                        dial(new ForLane(offer.lane()));
+                    }
+                }
+                case PeerMessage.Attach _ -> connection.close();
                 case PeerMessage.Answer answer -> lanes.open(answer, connection);
                 default -> endpoint.membership().owner().onMessage(rank, message);
             }
@@ -206,7 +232,7 @@ public final class Peer {
         return (connection instanceof LocalConnection || endpoint.mayShareWith(contact())) && lanes.openPeerBell(bell);
     }
 
-    private void hungUp(Connection connection) {
+    void hungUp(Connection connection) {
         if (connection.equals(inbound)) {
             inbound = null;
             inboundOpen = false;
@@ -220,28 +246,16 @@ public final class Peer {
                 depart(requireNonNull(goodbye));
             }
         } else if (loss == null) {
-            lose("is gone: its process died or its connection broke");
+            lose(GONE);
             endpoint.membership().owner().onDeath(rank);
         }
     }
 
-    abstract static class Side implements TcpConnection.DataReceiver {
-        final Endpoint endpoint;
-
-        Side(Endpoint endpoint) {
-            this.endpoint = endpoint;
-        }
-
+    /** The connection that this rank dialled: it carries sends out and credits back. */
+    private final class Outbound implements TcpConnection.DataReceiver {
         @Override
         public Message read(int tag, DataInput in) throws IOException {
-            return tag < PeerMessage.FIRST_FREE_TAG ? PeerMessage.read(tag, in) : endpoint.ownerMessages.read(tag, in);
-        }
-    }
-
-    /** The connection that this rank dialled: it carries payloads out and credits back. */
-    private final class Outbound extends Side {
-        Outbound() {
-            super(Peer.this.endpoint);
+            return endpoint.read(tag, in);
         }
 
         @Override
@@ -249,6 +263,7 @@ public final class Peer {
             outbound = connection;
             connection.send(new PeerMessage.Hello(endpoint.membership().rank(), ownBell()));
             endpoint.opened(connection);
+            endpoint.oweGoodbye(connection);
         }
 
         @Override
@@ -273,61 +288,36 @@ public final class Peer {
         }
     }
 
-    /** A connection that a peer dialled. Its hello says which. */
-    static final class Inbound extends Side {
-        private volatile @Nullable Peer peer;
+    /** The connection that this rank dialled to read one lane from. */
+    private final class ForLane implements Receiver {
+        private final Lane lane;
 
-        Inbound(Endpoint endpoint) {
-            super(endpoint);
+        ForLane(Lane lane) {
+            this.lane = lane;
+        }
+
+        @Override
+        public Message read(int tag, DataInput in) throws IOException {
+            throw new ProtocolException("a message on the socket of a lane");
         }
 
         @Override
         public void onOpen(Connection connection) {
-            endpoint.opened(connection);
+            if (endpoint.hasLeft() || !(connection instanceof TcpConnection socket)) {
+                connection.close();
+            } else {
+                lanes.attachInlet(new PeerMessage.Attach(endpoint.membership().rank(), lane), socket);
+            }
         }
 
         @Override
         public void onMessage(Connection connection, Message message) {
-            endpoint.whenStarted(() -> {
-                if (peer == null && message instanceof PeerMessage.Hello hello && isPeer(hello.rank())) {
-                    peer = endpoint.peer(hello.rank());
-                }
-                Peer known = peer;
-                if (known == null) {
-                    connection.close();
-                } else {
-                    known.handle(connection, message);
-                }
-            });
-        }
-
-        private boolean isPeer(int rank) {
-            return rank >= 0 && rank < endpoint.membership().contacts().size() && !endpoint.hasLeft();
-        }
-
-        @Override
-        public void onData(Lane lane, MemorySegment bytes) throws ProtocolException {
-            Peer known = peer;
-            if (known == null) {
-                throw new ProtocolException("payload before hello");
-            }
-            known.lanes.fill(lane, bytes);
-        }
-
-        @Override
-        public void onCredit(Lane lane, long consumedBytes) throws ProtocolException {
-            throw new ProtocolException("a credit against the direction of the connection");
+            connection.close();
         }
 
         @Override
         public void onClose(Connection connection) {
-            endpoint.whenStarted(() -> {
-                Peer known = peer;
-                if (known != null) {
-                    known.hungUp(connection);
-                }
-            });
-            endpoint.closed(connection);
+            laneEnded();
         }
     }
 }

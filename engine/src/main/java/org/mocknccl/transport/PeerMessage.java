@@ -56,6 +56,16 @@ sealed interface PeerMessage extends Message {
         }
     }
 
+    /** The only word of a rank that dials a socket for one lane. After it, the other end writes that lane's bytes. */
+    record Attach(int rank, Lane lane) implements PeerMessage {
+        @Override
+        public void write(DataOutput out) throws IOException {
+            out.writeByte(5);
+            out.writeInt(rank);
+            out.writeByte(lane.code());
+        }
+    }
+
     static PeerMessage read(int tag, DataInput in) throws IOException {
         return switch (tag) {
             case 0 -> new Hello(in.readInt(), Share.read(in));
@@ -63,6 +73,7 @@ sealed interface PeerMessage extends Message {
             case 2 -> new Offer(Lane.of(in.readByte()), Share.read(in));
             case 3 -> new Answer(Lane.of(in.readByte()), in.readBoolean());
             case 4 -> new Goodbye(in.readUTF());
+            case 5 -> new Attach(in.readInt(), Lane.of(in.readByte()));
             default -> throw new ProtocolException("message " + tag);
         };
     }

@@ -24,6 +24,9 @@ final class Ring {
     private final long data;
     private final long capacityBytes;
 
+    /** What the writer last saw of the reader's count, whose cache line it leaves alone while there is plenty of room. */
+    private long seenConsumedBytes;
+
     Ring(Region region) {
         written = region.address() + 64;
         consumed = region.address() + 128;
@@ -33,10 +36,6 @@ final class Ring {
 
     static long regionBytes(long capacityBytes) {
         return HEADER_BYTES + capacityBytes;
-    }
-
-    long capacityBytes() {
-        return capacityBytes;
     }
 
     long writtenBytes() {
@@ -50,7 +49,10 @@ final class Ring {
     /** Free bytes in one piece from {@link #writeAddress}. */
     long writableBytes() {
         long position = writtenBytes();
-        return Math.min(capacityBytes - (position - consumedBytes()), untilWrap(position));
+        if (position - seenConsumedBytes > capacityBytes / 2) {
+            seenConsumedBytes = consumedBytes();
+        }
+        return Math.min(capacityBytes - (position - seenConsumedBytes), untilWrap(position));
     }
 
     long writeAddress() {
@@ -58,7 +60,7 @@ final class Ring {
     }
 
     void commit(long bytes) {
-        LONG.setVolatile(AddressSpace.ALL, written, writtenBytes() + bytes);
+        LONG.setRelease(AddressSpace.ALL, written, writtenBytes() + bytes);
     }
 
     /** Waiting bytes in one piece from {@link #readAddress}, in whole units. */
@@ -72,7 +74,7 @@ final class Ring {
     }
 
     void consume(long bytes) {
-        LONG.setVolatile(AddressSpace.ALL, consumed, consumedBytes() + bytes);
+        LONG.setRelease(AddressSpace.ALL, consumed, consumedBytes() + bytes);
     }
 
     private long untilWrap(long position) {

@@ -16,7 +16,7 @@ record RingOutlet(Ring ring, Doorbell peerBell) implements Outlet {
 
     @Override
     public void commit(long bytes) {
-        ring.commit(bytes);
+        ring.commit(Lane.padded(bytes));
         peerBell.ring();
     }
 
@@ -31,7 +31,7 @@ record RingOutlet(Ring ring, Doorbell peerBell) implements Outlet {
     }
 
     @Override
-    public boolean isFlushed() {
+    public boolean flush() {
         return true;
     }
 }

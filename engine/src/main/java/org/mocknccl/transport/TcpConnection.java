@@ -7,6 +7,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.nio.AbstractNioChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
@@ -14,7 +16,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
+import java.nio.channels.SocketChannel;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.mocknccl.memory.Doorbell;
 
 /**
  * A connection over a socket. Each frame is a length (4), a kind (1) and a lane (1), then a message, payload bytes or a
@@ -42,7 +47,7 @@ final class TcpConnection extends ByteToMessageDecoder implements Connection {
     private final Channel channel;
     private final Switchboard switchboard;
     private final Receiver receiver;
-    private Lane dataLane = Lane.AGREEMENT;
+    private Lane dataLane = Lane.P2P;
     private int dataBytesLeft;
 
     TcpConnection(Channel channel, Switchboard switchboard, Receiver receiver) {
@@ -80,6 +85,30 @@ final class TcpConnection extends ByteToMessageDecoder implements Connection {
         ByteBuf frame = Tcp.ALLOCATOR.directBuffer(HEADER_BYTES + Long.BYTES);
         frame.writeInt(Long.BYTES).writeByte(CREDIT).writeByte(lane.code()).writeLong(consumedBytes);
         var _ = channel.writeAndFlush(frame);
+    }
+
+    /**
+     * Takes the socket away from Netty, and ends this connection without a call to its receiver.
+     *
+     * @param lastWord is sent first, in the same turn of the loop, so that no answer to it can be taken for a frame
+     */
+    BareSocket detach(@Nullable Message lastWord, Doorbell bell, Runnable onEnd) {
+        var socket = new BareSocket(
+                (SocketChannel) ((AbstractNioChannel.NioUnsafe) channel.unsafe()).ch(),
+                (IoEventLoop) channel.eventLoop(),
+                bell,
+                onEnd);
+        channel.eventLoop().execute(() -> {
+            channel.config().setAutoRead(false);
+            if (channel.pipeline().context(this) != null) {
+                channel.pipeline().remove(this);
+            }
+            if (lastWord != null) {
+                send(lastWord);
+            }
+            var _ = channel.deregister().addListener(_ -> socket.register());
+        });
+        return socket;
     }
 
     @Override

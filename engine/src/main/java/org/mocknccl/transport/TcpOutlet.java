@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.memory.Doorbell;
 
-/** An outlet into a socket. It sends only what the peer's ring has room for, so one lane never holds up another. */
+/** An outlet into a connection. It sends only what the peer's ring has room for, so it never holds up a message. */
 final class TcpOutlet implements Outlet {
     private final TcpConnection connection;
     private final Lane lane;
@@ -36,7 +36,7 @@ final class TcpOutlet implements Outlet {
 
     @Override
     public long claim(long bytes) {
-        frame = Tcp.ALLOCATOR.directBuffer(TcpConnection.HEADER_BYTES + (int) bytes);
+        frame = Tcp.ALLOCATOR.directBuffer(TcpConnection.HEADER_BYTES + (int) Lane.padded(bytes));
         return MemorySegment.ofBuffer(frame.nioBuffer(TcpConnection.HEADER_BYTES, (int) bytes))
                 .address();
     }
@@ -45,9 +45,12 @@ final class TcpOutlet implements Outlet {
     public void commit(long bytes) {
         ByteBuf claimed = requireNonNull(frame);
         frame = null;
-        writtenBytes.addAndGet(bytes);
+        int paddedBytes = (int) Lane.padded(bytes);
+        // The buffer is pooled, and what it held before is nobody else's business.
+        claimed.setZero(TcpConnection.HEADER_BYTES + (int) bytes, paddedBytes - (int) bytes);
+        writtenBytes.addAndGet(paddedBytes);
         unflushedFrames.incrementAndGet();
-        var _ = connection.sendData(lane, claimed, (int) bytes).addListener(_ -> {
+        var _ = connection.sendData(lane, claimed, paddedBytes).addListener(_ -> {
             if (unflushedFrames.decrementAndGet() == 0) {
                 ownBell.ring();
             }
@@ -65,7 +68,7 @@ final class TcpOutlet implements Outlet {
     }
 
     @Override
-    public boolean isFlushed() {
+    public boolean flush() {
         return unflushedFrames.get() == 0;
     }
 
