@@ -1,12 +1,14 @@
 /*
- * Keeps the engine's sockets out of the program's children. Java shows nobody a descriptor, so we find it by its
- * ports. Nor does Java say when it closes one, so we remember the socket's inode beside the number.
+ * What Java cannot do to the engine's sockets: keep them out of the program's children, and see that a peer's kernel
+ * has stopped answering. Java shows nobody a descriptor, so we find it by its ports. Nor does Java say when it closes
+ * one, so we remember the socket's inode beside the number.
  */
 #include "linkage.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -88,6 +90,31 @@ VISIBLE void mocknccl_host_keep_socket(int64_t local_port, int64_t remote_port) 
         }
     }
     closedir(descriptors);
+}
+
+/*
+ * The kernel of a stopped process answers every probe of its closed window, which resets the count. TCP_USER_TIMEOUT
+ * would end such a connection too.
+ */
+static bool is_silent(int fd, int64_t limit_ms) {
+    struct tcp_info info;
+    return getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) == 0 &&
+           info.tcpi_last_ack_recv >= limit_ms && (info.tcpi_retransmits > 1 || info.tcpi_probes > 1);
+}
+
+VISIBLE void mocknccl_host_end_silent_sockets(int64_t limit_ms) {
+    pthread_mutex_lock(&lock);
+    for (int fd = 0; fd < capacity; fd++) {
+        if (kept_inodes[fd] != 0 && is_silent(fd, limit_ms)) {
+            /* The number may pass to a socket of the program's at any moment, but a copy stays what it is. */
+            int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+            if (socket_inode(copy) == kept_inodes[fd]) {
+                shutdown(copy, SHUT_RDWR);
+            }
+            close(copy);
+        }
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 static void before_fork(void) {

@@ -35,4 +35,7 @@ public interface Host {
      * its peers. A listener has remote port 0.
      */
     void keepSocketFromChildren(int localPort, int remotePort);
+
+    /** Shuts down those of the kept sockets whose other end has been asked for an answer, and given none for so long. */
+    void endSilentSockets(long limitMs);
 }

@@ -72,4 +72,7 @@ public final class FakeHost implements Host {
 
     @Override
     public void keepSocketFromChildren(int localPort, int remotePort) {}
+
+    @Override
+    public void endSilentSockets(long limitMs) {}
 }

@@ -23,6 +23,7 @@ final class NativeHost implements Host {
     private final MemorySegment writeStdout = Core.function("mocknccl_host_write_stdout");
     private final MemorySegment writeStderr = Core.function("mocknccl_host_write_stderr");
     private final MemorySegment keepSocket = Core.function("mocknccl_host_keep_socket");
+    private final MemorySegment endSilentSockets = Core.function("mocknccl_host_end_silent_sockets");
 
     @Override
     public Map<String, String> environment() {
@@ -100,6 +101,11 @@ final class NativeHost implements Host {
     @Override
     public void keepSocketFromChildren(int localPort, int remotePort) {
         Core.call(keepSocket, localPort, remotePort, 0);
+    }
+
+    @Override
+    public void endSilentSockets(long limitMs) {
+        Core.call(endSilentSockets, limitMs, 0, 0);
     }
 
     private static void write(MemorySegment function, String text) {
