@@ -7,6 +7,7 @@
 #include "errors.h"
 #include "faults.h"
 #include "jvm_sandbox.h"
+#include "leak_sanitizer.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -62,7 +63,7 @@ static void *load(const char *lib_directory, const char *subdirectory, const cha
 
 static void *load_sandboxed(const char *lib_directory, const char *name) {
     void *library = load(lib_directory, "mocknccl/runtime/lib", name);
-    if (library && !jvm_sandbox(library)) {
+    if (library && !(jvm_sandbox(library) && leak_sanitizer_exempt(library))) {
         engine_fail("the imports of %s cannot be redirected", name);
         return NULL;
     }
@@ -84,7 +85,8 @@ static bool create(const char *lib_directory, struct jvm *jvm) {
     }
     void *libjvm = load_sandboxed(lib_directory, "server/libjvm.so");
     if (!libjvm || !load_sandboxed(lib_directory, "libjava.so") || !load_sandboxed(lib_directory, "libnet.so") ||
-        !load_sandboxed(lib_directory, "libnio.so") || !load_sandboxed(lib_directory, "libjimage.so")) {
+        !load_sandboxed(lib_directory, "libnio.so") || !load_sandboxed(lib_directory, "libjimage.so") ||
+        !load_sandboxed(lib_directory, "libzip.so")) {
         return false;
     }
     __typeof__(JNI_CreateJavaVM) *create_vm = dlsym(libjvm, "JNI_CreateJavaVM");
