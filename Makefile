@@ -1,6 +1,7 @@
 # make          builds build/dist (AOT=0 leaves out the AOT cache, which only makes a rank start sooner)
 # make demo     runs two ranks on two pretended nodes
 # make test     runs every test; MVNFLAGS='-pl engine -am' passes options to Maven
+# make soak     runs the long reliability tests, the sanitizers and the fuzzers; SEED=N replays a run
 # make bench    prints each benchmark beside its baseline; ONLY=kernel selects one
 # make fuzz     fuzzes each parser for FUZZ_SECONDS; ONLY=Ptx selects one
 # make test-pytorch  runs PyTorch on the mock; PYTHON names an interpreter that has a CUDA build of it
@@ -52,6 +53,7 @@ include driver/driver.mk
 include benchmarks/benchmarks.mk
 include packaging/packaging.mk
 include tests/fuzz.mk
+include tests/soak.mk
 
 all: $(DIST_HEADERS) $(DIST_LIBS) $(DIST_JAVA) $(DIST)/bin/mocknccl $(DIST)/bin/mock-coll-perf
 

@@ -99,7 +99,7 @@ static bool has_deadline(long futex_operation) {
 
 /* C++ futures and Rust's standard library wait this way. Like libc's, it reads six arguments, given or not. */
 HIDES(syscall)
-VISIBLE long syscall(long number, ...) {
+VISIBLE __attribute__((no_sanitize_address)) long syscall(long number, ...) {
     long argument[6];
     va_list arguments;
     va_start(arguments, number);

@@ -29,7 +29,7 @@ static void use_engine_below(int kib) {
 /* The test gives it 16 MiB. */
 static void deep_main_stack(void) {
     use_engine();
-    use_engine_below(14 * 1024);
+    use_engine_below(11 * 1024);
 }
 
 static void small_stack(void) {

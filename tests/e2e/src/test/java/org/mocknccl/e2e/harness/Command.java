@@ -16,6 +16,10 @@ public final class Command {
         builder.environment().keySet().removeIf(name -> name.matches("(MOCK_NCCL|NCCL|CUDA|LD)_.*"));
         env("NCCL_SOCKET_IFNAME", "lo");
         env("LD_LIBRARY_PATH", Dist.LIB);
+        if (Dist.SANITIZED) {
+            // Tests preload libraries, and expect to meet their own faults.
+            env("ASAN_OPTIONS", "verify_asan_link_order=0:handle_segv=0:use_sigaltstack=0");
+        }
     }
 
     public static Command of(Object... words) {

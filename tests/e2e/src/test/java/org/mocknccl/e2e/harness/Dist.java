@@ -6,7 +6,11 @@ import java.nio.file.Path;
 /** The tree that {@code make} built. Maven runs these tests in {@code tests/e2e}. */
 public final class Dist {
     public static final Path REPOSITORY = Path.of("../..").toAbsolutePath().normalize();
-    public static final Path ROOT = REPOSITORY.resolve("build/dist");
+
+    /** Whether it is the tree of {@code make sanitize}, whose C libraries have ASan and UBSan. */
+    public static final boolean SANITIZED = Boolean.getBoolean("sanitized");
+
+    public static final Path ROOT = REPOSITORY.resolve(SANITIZED ? "build/sanitize" : "build/dist");
     public static final Path INCLUDE = ROOT.resolve("include");
     public static final Path LIB = ROOT.resolve("lib");
     public static final Path CLOCK_PRELOAD = LIB.resolve("libmocknccl-clock.so");

@@ -22,8 +22,18 @@ public final class Programs {
     /** Builds against our headers and libraries. nvcc uses its own runtime's headers, and ours for NCCL. */
     public static Path compile(String source, String... flags) {
         List<String> all = new ArrayList<>(List.of(flags));
+        if (Dist.SANITIZED) {
+            // Tests make faults on purpose, so only the libraries have UBSan.
+            all.add("-fsanitize=address");
+        }
         all.addAll(List.of("-I" + Dist.INCLUDE, "-L" + Dist.LIB, "-lnccl", "-lcudart"));
         return compileAlone(source, all.toArray(String[]::new));
+    }
+
+    /** The same, for a program that reaches into a JVM. */
+    public static Path compileWithJni(String source) {
+        Path include = Path.of(System.getProperty("java.home"), "include");
+        return compile(source, "-I" + include, "-I" + include.resolve("linux"), "-lcuda");
     }
 
     /** Builds against only what the flags name. */

@@ -3,26 +3,19 @@ package org.mocknccl.e2e.nccl;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Dist;
-import org.mocknccl.e2e.harness.Require;
 import org.mocknccl.e2e.harness.Result;
+import org.mocknccl.e2e.harness.Sandbox;
 
 /** Jobs in network and mount namespaces of their own, which have no link to anything outside. */
 class HostsTest {
     private static Command sandbox(String script, Object... arguments) {
-        Require.tool("ip");
-        Path unshare = Require.tool("unshare");
-        Require.that(Command.of(unshare, "-rmn", "true").run().status() == 0, "user namespaces are not allowed");
-        return Command.of(unshare, "-rmn", "bash", Path.of("src/test/sh", script))
-                .args(arguments)
-                .env("MOCK_NCCL_MODEL", "linear")
-                .timeout(Duration.ofMinutes(2));
+        return Sandbox.script(script).args(arguments).env("MOCK_NCCL_MODEL", "linear");
     }
 
     /** The name resolves late, and on rank 0 to an address that it cannot bind, as a Service's name does. */

@@ -1,0 +1,134 @@
+package org.mocknccl.e2e.reliability;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.mocknccl.e2e.harness.Command;
+import org.mocknccl.e2e.harness.Dist;
+import org.mocknccl.e2e.harness.Programs;
+import org.mocknccl.e2e.harness.Result;
+
+/** Long jobs, harmed ranks and racing threads. They are one class so that those that wait run beside those that work. */
+@ExtendWith(Soak.class)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class ReliabilityTest {
+    private static final int RANKS = 3;
+    private static final Duration LONGEST_JOB = Duration.ofMinutes(Soak.size(3, 30));
+
+    @TempDir
+    Path directory;
+
+    @Order(1)
+    @Execution(CONCURRENT)
+    @ParameterizedTest
+    @EnumSource(names = {"CUT", "PAUSE"})
+    void unacknowledgedDataFailsOnlyIfTheHostIsSilent(Harm harm) {
+        new Accident(Soak.SEED, harm, 2, 1, "tcp", false, "sent", 200, Accident.LONG_PAUSE_MS)
+                .assertSurvivedBy(Programs.compile("reliability/unacknowledged.c"), directory);
+    }
+
+    /** The quick form leaves the cut, which takes long to notice, to the test above. */
+    static Stream<Accident> accidents() {
+        List<Harm> harms = List.of(Harm.KILL, Harm.STOP, Harm.PAUSE, Harm.CUT);
+        return IntStream.range(0, Soak.size(2, 200)).mapToObj(run -> accident(run, harms.get(run % harms.size())));
+    }
+
+    static Stream<Accident> exits() {
+        return IntStream.range(0, Soak.size(1, 20)).mapToObj(run -> accident(-1 - run, Harm.EXIT));
+    }
+
+    private static Accident accident(int run, Harm harm) {
+        return Accident.random(
+                Soak.SEED + run, harm, Soak.isQuick() ? 2 : 4, Soak.isQuick() ? 500 : Accident.LONG_PAUSE_MS);
+    }
+
+    @Execution(CONCURRENT)
+    @ParameterizedTest
+    @MethodSource({"accidents", "exits"})
+    void ranksSurviveAnAccident(Accident accident) {
+        accident.assertSurvivedBy(Programs.compile("reliability/survivor.c"), directory);
+    }
+
+    @Execution(CONCURRENT)
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "tcp"})
+    void mixedOperationsLeakNothing(String transport) {
+        assertStaysFlat(job("mixed_operations", transport), Soak.size(400, 1_000_000), RANKS);
+    }
+
+    @Execution(CONCURRENT)
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "tcp"})
+    void communicatorsLeakNothing(String transport) {
+        assertStaysFlat(job("communicators", transport), Soak.size(10, 2_000), RANKS);
+    }
+
+    @Execution(CONCURRENT)
+    @Test
+    void manyThreadsWorkAtOnce() {
+        assertStaysFlat(Command.of(measuring("threads.c"), "many_at_once"), Soak.size(2, 50), 1);
+    }
+
+    @Execution(CONCURRENT)
+    @Test
+    void anotherThreadMayAbortAtAnyMoment() {
+        assertStaysFlat(Command.of(measuring("threads.c"), "abort_at_any_moment"), Soak.size(30, 2_000), 1);
+    }
+
+    static LongStream exitSeeds() {
+        return LongStream.range(Soak.SEED, Soak.SEED + Soak.size(1, 40));
+    }
+
+    @Execution(CONCURRENT)
+    @ParameterizedTest
+    @MethodSource("exitSeeds")
+    void aProcessMayExitWithWorkInFlight(long seed) {
+        Result result = Command.of(measuring("threads.c"), "exit_at_any_moment")
+                .env("SEED", seed)
+                .in(directory)
+                .run();
+        assertThat(result.assertStatus(7).stderr()).isEmpty();
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    private Command job(String name, String transport) {
+        return Command.of(Dist.MOCKNCCL, "run", "-n", RANKS, "--transport", transport, "--")
+                .args(measuring("endurance.c"), name)
+                .env("JOB_DIRECTORY", directory);
+    }
+
+    private static Path measuring(String source) {
+        return Programs.compileWithJni("reliability/" + source);
+    }
+
+    /** Each process checks its own usage, and prints one line of it. */
+    private static void assertStaysFlat(Command command, int amount, int processes) {
+        Result result = command.env("SEED", Soak.SEED)
+                .env("AMOUNT", amount)
+                .timeout(LONGEST_JOB)
+                .run()
+                .assertSuccess();
+        assertThat(result.stdout().lines()).hasSize(processes).allMatch(line -> line.startsWith("threads "));
+        assertThat(result.stderr()).doesNotContain("internal error", "Exception");
+        if (!Soak.isQuick()) {
+            System.out.printf("%s, %d times:%n%s", result.command().getLast(), amount, result.stdout());
+        }
+    }
+}

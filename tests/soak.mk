@@ -1,0 +1,24 @@
+# The long forms of the reliability tests; see docs/reliability.md.
+
+SANITIZED := $(BUILD)/sanitize
+SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED_TESTS := HostProcessTest,ClockTest,WithoutEngineTest,JoinedJvmTest,RegisteredCodeTest,DriverApiTest,$\
+    ContractTest\#holds,ReliabilityTest\#unacknowledged*+aProcessMayExit*
+E2E_TEST = $(MVN) --no-transfer-progress -pl tests/e2e test
+
+.PHONY: soak soak-tests sanitize native-libraries
+soak: soak-tests sanitize
+
+soak-tests: all
+	seed=$(or $(SEED),$$(date +%s)) && echo "SEED=$$seed" && \
+	    $(E2E_TEST) -Dtest='ReliabilityTest#$(or $(ONLY),*)' -Dsoak.seed=$$seed -Dsoak.percent=$(or $(PERCENT),100)
+
+# A second tree: its own C libraries, and copies of the rest.
+sanitize: all
+	mkdir -p $(SANITIZED)/lib/mocknccl
+	cp -pRu $(DIST)/bin $(DIST)/include $(SANITIZED)
+	cp -pRu $(filter-out %.so,$(wildcard $(JAVA_DIR)/*)) $(SANITIZED)/lib/mocknccl
+	$(MAKE) --no-print-directory DIST=$(SANITIZED) OBJ=$(SANITIZED)/obj CFLAGS='$(SANITIZER_FLAGS)' native-libraries
+	$(E2E_TEST) -Dsanitized -Dtest='$(or $(ONLY),$(SANITIZED_TESTS))'
+
+native-libraries: $(DIST_LIBS)
