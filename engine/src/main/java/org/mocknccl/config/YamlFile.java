@@ -20,7 +20,6 @@ import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -116,7 +115,8 @@ public final class YamlFile {
                     ? ""
                     : " (" + e.getContext() + " from line " + line(e.getContextMark()) + ")";
             throw new ConfigException(at(e.getProblemMark()) + ": malformed YAML: " + e.getProblem() + context, e);
-        } catch (YAMLException e) {
+        } catch (RuntimeException e) {
+            // Besides its own exception, SnakeYAML lets number and argument errors escape on bad escapes and tags.
             String cause = e.getCause() instanceof IOException ? "it is not UTF-8 text" : e.getMessage();
             throw new ConfigException(file + ": malformed YAML: " + cause, e);
         }

@@ -35,15 +35,15 @@ final class FunctionParser {
     Function parse() {
         int position = in.position();
         Signature signature = Declarations.signature(in);
-        if (in.accept("{")) {
-            for (List<Variable> list : List.of(signature.results(), signature.parameters())) {
-                for (Variable parameter : list) {
-                    if (parameter.space() != Space.PARAM) {
-                        throw new PtxException(Kind.UNSUPPORTED, position, "parameters must be declared as .param");
-                    }
-                    scope.declare(parameter.name(), new Operand.Symbol(parameter, 0));
+        for (List<Variable> list : List.of(signature.results(), signature.parameters())) {
+            for (Variable parameter : list) {
+                if (parameter.space() != Space.PARAM) {
+                    throw new PtxException(Kind.UNSUPPORTED, position, "parameters must be declared as .param");
                 }
+                scope.declare(parameter.name(), new Operand.Symbol(parameter, 0));
             }
+        }
+        if (in.accept("{")) {
             block(1);
             body.add(Instruction.of(position, "ret"));
             for (Branch branch : branches) {

@@ -51,6 +51,11 @@ class ProfileFuzzTest extends FuzzTarget {
     }
 
     @Override
+    protected List<byte[]> pastFailures() {
+        return utf8("a: \"\\UFFFFFFFF\"", "a: !%f");
+    }
+
+    @Override
     protected boolean accepts(byte[] input) throws IOException {
         String file = Files.write(directory.resolve("profile.yaml"), input).toString();
         try {

@@ -75,6 +75,7 @@ class PtxFuzzTest extends FuzzTarget {
     protected List<byte[]> pastFailures() {
         return utf8(
                 HEADER + ".entry k() {} .alias k, f;",
+                HEADER + ".extern .func (.shared .b32 n) f(); .entry k() { call f; }",
                 HEADER + ".func f(); .alias f, g; .entry k() { .reg .b64 %d; mov.u64 %d, f; call %d; }",
                 HEADER + ".global .u8 a; .entry k() { @a ret; }",
                 HEADER + ".global .u8 a; .entry k() { .reg .pred %p; mov.pred %p, !a; }");
