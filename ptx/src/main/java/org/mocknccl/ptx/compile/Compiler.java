@@ -20,43 +20,57 @@ public final class Compiler {
     /** HotSpot leaves a longer method to its interpreter for ever. */
     static final int JIT_LIMIT_BYTES = 8000;
 
-    private Compiler() {}
+    private final Image image;
+    private final Map<Integer, Integer> parameterWordBySite = new HashMap<>();
+
+    private Compiler(Image image) {
+        this.image = image;
+    }
 
     public static Program compile(Image image) {
-        Routine kernel = compile(image.functions().getFirst(), image);
+        return new Compiler(image).program();
+    }
+
+    private Program program() {
+        Routine kernel = compile(image.functions().getFirst());
         Map<Long, Routine> callees = new HashMap<>();
         for (Function function : image.functions().subList(1, image.functions().size())) {
-            callees.put(Image.addressOfFunctionAt(function.position()), compile(function, image));
+            callees.put(Image.addressOfFunctionAt(function.position()), compile(function));
         }
         return new Program(
                 kernel,
                 callees,
                 image.callSites(),
+                parameterWordBySite,
                 image.stackBytes(),
                 image.dynamicSharedOffset(),
                 image.alignmentBytes());
     }
 
-    private static Routine compile(Function function, Image image) {
+    private Routine compile(Function function) {
         Signature signature = function.signature();
         List<Slot> results = image.slotsOf(signature.results());
         List<Slot> parameters = image.slotsOf(signature.parameters());
-        Parts parts = function.body().isEmpty() ? external(function, results, parameters) : runPasses(function, image);
+        Parts parts = function.body().isEmpty() ? external(function, results, parameters) : runPasses(function);
         return new Routine(
                 signature.name(),
                 image.frameBytes(function),
                 results,
                 parameters,
                 parts.savedRegisters(),
-                parts.entries());
+                parts.entries().toArray(new Part[0]));
     }
 
     /** The passes, in order. */
-    private static Parts runPasses(Function function, Image image) {
+    private Parts runPasses(Function function) {
         List<Instruction> body = ExpandGuards.in(function.body(), function.targets());
         body = SeparateResults.in(body);
         body = KeepLockstep.in(body);
         body = InsertYields.in(body);
+        if (function.position() == image.functions().getFirst().position()) {
+            body = LoopOverThreads.in(body, function.signature().parameters());
+            body = PredictRanges.in(body, image, parameterWordBySite);
+        }
         ControlFlow flow = new ControlFlow(body);
         Partition partition = new Partition(flow);
         while (true) {

@@ -1,5 +1,6 @@
 package org.mocknccl.ptx.compile;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,28 @@ final class ControlFlow {
 
     int indexOf(Operand.Target target) {
         return Objects.requireNonNull(indexByTarget.get(target.id()));
+    }
+
+    /** For each index, how many backward branches a cut just before it would cross. */
+    int[] loopDepths() {
+        int[] depths = new int[size() + 1];
+        for (int i = 0; i < size(); i++) {
+            for (int target : targetsOf(i)) {
+                if (target < i) {
+                    depths[target + 1]++;
+                    depths[i + 1]--;
+                }
+            }
+        }
+        for (int i = 1; i < depths.length; i++) {
+            depths[i] += depths[i - 1];
+        }
+        return depths;
+    }
+
+    /** An id that is above those of all the labels. */
+    int firstFreeTarget() {
+        return indexByTarget.isEmpty() ? 0 : Collections.max(indexByTarget.keySet()) + 1;
     }
 
     int[] targetsOf(int index) {

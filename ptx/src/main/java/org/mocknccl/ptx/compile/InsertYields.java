@@ -18,16 +18,23 @@ final class InsertYields {
 
     private static final int MEMORY_ITERATIONS_PER_TURN = 32;
 
+    /** A stride of a power of two stays in one cache set, of 8 lines, and a store that misses holds up all later ones. */
+    private static final int STORE_ITERATIONS_PER_TURN = 8;
+
     private InsertYields() {}
 
     static List<Instruction> in(List<Instruction> body) {
         ControlFlow flow = new ControlFlow(body);
         int[] costs = new int[body.size()];
         int lastAccess = -1;
+        int lastStore = -1;
         for (int i = 0; i < body.size(); i++) {
             lastAccess = Flow.accessesMemory(body.get(i)) ? i : lastAccess;
+            lastStore = isGlobalStore(body.get(i)) ? i : lastStore;
             for (int target : flow.targetsOf(i)) {
-                if (target <= i) {
+                if (target <= i && lastStore > target) {
+                    costs[target] = TURN / STORE_ITERATIONS_PER_TURN;
+                } else if (target <= i) {
                     costs[target] = lastAccess > target ? TURN / MEMORY_ITERATIONS_PER_TURN : 1;
                 }
             }
@@ -41,5 +48,9 @@ final class InsertYields {
             }
         }
         return result;
+    }
+
+    private static boolean isGlobalStore(Instruction instruction) {
+        return instruction.is("st") && instruction.modifiers().contains(".global");
     }
 }

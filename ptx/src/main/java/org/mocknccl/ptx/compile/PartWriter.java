@@ -24,12 +24,16 @@ final class PartWriter implements MethodContext {
     private static final int SAVED_SLOT = FIRST_FREE_SLOT;
     private static final int TURN_SLOT = SAVED_SLOT + 1;
 
+    /** HotSpot inlines no longer method. */
+    private static final int INLINE_LIMIT_BYTES = 325;
+
     private final CodeBuilder code;
     private final Liveness part;
     private final ControlFlow flow;
     private final SavedRegisters saved;
     private final Image image;
     private final Map<Integer, Integer> slots;
+    private final Label start;
 
     /** By index into the function's body. One outside this part stands for the exit that leads there. */
     private final Map<Integer, Label> labels = new TreeMap<>();
@@ -39,11 +43,13 @@ final class PartWriter implements MethodContext {
         this.part = part;
         this.saved = saved;
         this.image = image;
+        start = code.newLabel();
         flow = part.partition.flow;
         slots = part.assignSlots(TURN_SLOT + 1);
     }
 
     void write() {
+        code.labelBinding(start);
         writeEntries();
         for (int i = part.start; i < part.end; i++) {
             writeInstruction(i);
@@ -59,6 +65,7 @@ final class PartWriter implements MethodContext {
                 code.return_();
             }
         }
+        keepFromInlining();
     }
 
     @Override
@@ -69,17 +76,27 @@ final class PartWriter implements MethodContext {
     @Override
     public void store(Operand.Register register) {
         code.storeLocal(kindOf(register), slotOf(register));
-        int index = saved.indexOf(register);
-        if (index != SavedRegisters.NOT_SAVED) {
-            code.aload(SAVED_SLOT).loadConstant(index);
-            load(register);
-            code.conversion(kindOf(register), TypeKind.LONG).lastore();
+        if (saved.isSavedOnWrite(register)) {
+            save(register);
         }
     }
 
     @Override
     public Label labelOf(Operand.Target target) {
         return labelAt(flow.indexOf(target));
+    }
+
+    /**
+     * Pads a short part with dead code. HotSpot would otherwise inline it into the scheduler at its first call, with no
+     * profile to go by, and that slow copy would be the only one ever to run.
+     */
+    private void keepFromInlining() {
+        if (part.end - part.start < INLINE_LIMIT_BYTES / 2) {
+            for (int i = 0; i < INLINE_LIMIT_BYTES; i++) {
+                code.nop();
+            }
+            code.return_();
+        }
     }
 
     private void writeEntries() {
@@ -113,8 +130,14 @@ final class PartWriter implements MethodContext {
             int cost = (int) ((Operand.Immediate) instruction.operands().getFirst()).bits();
             Label goOn = code.newLabel();
             code.iinc(TURN_SLOT, -cost).iload(TURN_SLOT).ifge(goOn);
+            for (Operand.Register register : part.liveAt(index)) {
+                if (!saved.isSavedOnWrite(register)) {
+                    save(register);
+                }
+            }
             setEntry(index);
-            Jvm.call(code.aload(THREAD_SLOT), GpuThread.class, "pause");
+            Jvm.call(code.aload(THREAD_SLOT), GpuThread.class, "passTurn");
+            code.dup().astore(THREAD_SLOT).ifnonnull(start);
             code.return_().labelBinding(goOn);
         } else if (Flow.suspends(instruction)) {
             setEntry(index + 1);
@@ -123,6 +146,12 @@ final class PartWriter implements MethodContext {
         } else if (!instruction.is(Instruction.LABEL)) {
             InstructionSet.emit(code, instruction, this, image);
         }
+    }
+
+    private void save(Operand.Register register) {
+        code.aload(SAVED_SLOT).loadConstant(saved.indexOf(register));
+        load(register);
+        code.conversion(kindOf(register), TypeKind.LONG).lastore();
     }
 
     private void setEntry(int index) {

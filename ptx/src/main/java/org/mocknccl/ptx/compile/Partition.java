@@ -22,7 +22,7 @@ final class Partition {
 
     Partition(ControlFlow flow) {
         this.flow = flow;
-        loopDepth = loopDepths(flow);
+        loopDepth = flow.loopDepths();
         int start = 0;
         while (start < flow.size()) {
             starts.set(start);
@@ -97,23 +97,6 @@ final class Partition {
         for (int i = 0, next = 0; i < flow.size(); i++) {
             entryNumbers[i] = entries.get(i) ? next++ : -1;
         }
-    }
-
-    /** For each index, how many backward branches a cut just before it would cross. */
-    private static int[] loopDepths(ControlFlow flow) {
-        int[] depths = new int[flow.size() + 1];
-        for (int i = 0; i < flow.size(); i++) {
-            for (int target : flow.targetsOf(i)) {
-                if (target < i) {
-                    depths[target + 1]++;
-                    depths[i + 1]--;
-                }
-            }
-        }
-        for (int i = 1; i < depths.length; i++) {
-            depths[i] += depths[i - 1];
-        }
-        return depths;
     }
 
     private static int estimateBytes(Instruction instruction) {

@@ -1,5 +1,6 @@
 package org.mocknccl.ptx.emit;
 
+import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
 import org.mocknccl.ptx.link.Place;
 import org.mocknccl.ptx.runtime.GpuThread;
@@ -49,10 +50,28 @@ final class Addresses {
         Space actual = address.base() instanceof Operand.Symbol symbol
                 ? symbol.variable().space()
                 : space;
+        check(e, actual == Space.SHARED ? "shared" : actual == Space.LOCAL ? "local" : "generic", bytes);
+    }
+
+    /**
+     * Checks a generic address and leaves it in the scratch slot. This is {@link Memory#generic} written out, so that
+     * the JIT can see that the access never misses the cache, however often others do.
+     */
+    static void checkPredicted(Emitter e, int index, int bytes) {
+        Label cached = e.code.newLabel();
+        unchecked(e, index);
+        e.code.dup2().lstore(MethodContext.SCRATCH_SLOT);
+        check(e, "isCached", bytes);
+        e.code.ifne(cached).lload(MethodContext.SCRATCH_SLOT);
+        check(e, "lookUp", bytes);
+        e.code.labelBinding(cached);
+    }
+
+    private static void check(Emitter e, String method, int bytes) {
         e.thread();
         e.code.loadConstant(bytes);
         e.site();
-        e.call(Memory.class, actual == Space.SHARED ? "shared" : actual == Space.LOCAL ? "local" : "generic");
+        e.call(Memory.class, method);
     }
 
     static void unchecked(Emitter e, int index) {

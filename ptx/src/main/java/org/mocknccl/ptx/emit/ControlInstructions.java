@@ -59,6 +59,14 @@ final class ControlInstructions {
         e.code.return_();
     }
 
+    static void nextThread(Emitter e) {
+        Label none = e.code.newLabel();
+        e.thread();
+        e.call(GpuThread.class, "becomeNext");
+        // The JIT would test twice if the backward branch were the conditional one.
+        e.code.ifeq(none).goto_(label(e, 0)).labelBinding(none);
+    }
+
     static void fail(Emitter e, String method) {
         e.thread();
         e.site();

@@ -17,6 +17,12 @@ public final class Flow {
     /** May end the thread's turn. Its operand is how much of a turn it uses up. */
     public static final String YIELD = "(yield)";
 
+    /** At a thread's end: becomes the next thread of its row and branches to the operand, if there is one to start. */
+    public static final String NEXT_THREAD = "(next thread)";
+
+    /** The modifier of an access whose range is looked up when the launch starts. */
+    public static final String PREDICTED = "(predicted)";
+
     private Flow() {}
 
     /** Whether the thread leaves the method here, to come back at the next instruction. */
@@ -56,7 +62,7 @@ public final class Flow {
     /** Whether its first operand is a destination. */
     public static boolean hasResult(Instruction instruction) {
         return switch (instruction.opcode()) {
-            case "bra", "brx", "call", "nanosleep" -> false;
+            case "bra", "brx", "call", "nanosleep", NEXT_THREAD -> false;
             case "bar", "barrier" ->
                 instruction.modifiers().contains(".red")
                         && !instruction.operands().isEmpty();
@@ -66,7 +72,7 @@ public final class Flow {
     }
 
     public static List<Operand.Target> targets(Instruction instruction) {
-        if (!instruction.is("bra") && !instruction.is("brx")) {
+        if (!instruction.is("bra") && !instruction.is("brx") && !instruction.is(NEXT_THREAD)) {
             return List.of();
         }
         List<Operand.Target> targets = new ArrayList<>();

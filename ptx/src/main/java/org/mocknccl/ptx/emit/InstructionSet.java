@@ -98,6 +98,7 @@ public final class InstructionSet {
             case "brx" -> ControlInstructions.brx(e);
             case "call" -> ControlInstructions.call(e);
             case "ret", "exit" -> ControlInstructions.leave(e, opcode);
+            case Flow.NEXT_THREAD -> ControlInstructions.nextThread(e);
             case "trap", "brkpt" -> ControlInstructions.fail(e, "trap");
             case "nanosleep", "prefetch", "prefetchu", "griddepcontrol", "setmaxnreg", "pmevent" ->
                 ControlInstructions.hint(e);

@@ -162,8 +162,12 @@ final class MemoryInstructions {
     }
 
     private static void checkAddress(Emitter e, int index, Space space, int bytes) {
-        Addresses.checked(e, index, space, bytes);
-        e.code.lstore(MethodContext.SCRATCH_SLOT);
+        if (e.modifiers.take(Flow.PREDICTED) && space != Space.SHARED && space != Space.LOCAL) {
+            Addresses.checkPredicted(e, index, bytes);
+        } else {
+            Addresses.checked(e, index, space, bytes);
+            e.code.lstore(MethodContext.SCRATCH_SLOT);
+        }
     }
 
     private static void laneAddress(Emitter e, int lane, Type type) {

@@ -19,24 +19,27 @@ final class Block {
     private static final int TURNS_BETWEEN_CHECKS = 1024;
 
     final Grid grid;
-    final long[] cachedRanges = Memory.newRangeCache();
+    final long[] cachedRanges;
     final Range shared;
     final Range parameters;
     final Warp[] warps;
+    final ReadyQueue ready;
     Dim3 index = new Dim3(0, 0, 0);
 
     private final Arena arena;
     private final int threads;
     private final Barrier[] barriers = new Barrier[BARRIERS];
-    private final ArrayDeque<GpuThread> ready = new ArrayDeque<>();
     private final ArrayDeque<GpuThread> idle = new ArrayDeque<>();
     private final List<GpuThread> all = new ArrayList<>();
     private int liveWarps;
+    private int usedBarriers;
 
     Block(Grid grid, Arena arena) {
         this.grid = grid;
         this.arena = arena;
+        cachedRanges = Memory.newRangeCache(grid);
         threads = (int) grid.launch.block().count();
+        ready = new ReadyQueue(threads);
         shared = allocate((long) grid.program.sharedBytes() + grid.launch.dynamicSharedBytes());
         parameters = allocate((long) grid.parameters.length * Long.BYTES);
         for (int i = 0; i < grid.parameters.length; i++) {
@@ -58,12 +61,11 @@ final class Block {
             warps[i].reset(Math.min(Warp.LANES, threads - i * Warp.LANES));
         }
         startThreads();
-        for (int turns = 1; !ready.isEmpty(); turns++) {
-            if (turns % TURNS_BETWEEN_CHECKS == 0) {
+        while (!ready.isEmpty()) {
+            if (isCheckDue(ready)) {
                 grid.checkRunning();
             }
-            GpuThread thread = ready.remove();
-            thread.run();
+            GpuThread thread = ready.remove().run();
             if (retireIfExited(thread)) {
                 idle.push(thread);
             }
@@ -73,12 +75,18 @@ final class Block {
         }
     }
 
+    /** Whether the next turn must wait until the block has seen that the launch goes on. */
+    static boolean isCheckDue(ReadyQueue ready) {
+        return (ready.turns() & (TURNS_BETWEEN_CHECKS - 1)) == 0;
+    }
+
     void makeReady(GpuThread thread) {
         thread.state = GpuThread.State.READY;
         ready.add(thread);
     }
 
     Barrier barrier(int id) {
+        usedBarriers = Math.max(usedBarriers, id + 1);
         return barriers[id];
     }
 
@@ -89,8 +97,8 @@ final class Block {
 
     void warpExited(int warp) {
         liveWarps &= ~(1 << warp);
-        for (Barrier barrier : barriers) {
-            barrier.releaseIfComplete();
+        for (int id = 0; id < usedBarriers; id++) {
+            barriers[id].releaseIfComplete();
         }
     }
 
@@ -105,13 +113,15 @@ final class Block {
     private void startThreads() {
         Dim3 extent = grid.launch.block();
         GpuThread thread = spareThread();
-        Part start = grid.program.kernel().entries().getFirst();
-        int linear = 0;
+        Part start = grid.program.kernel().entries()[0];
         for (int z = 0; z < extent.z(); z++) {
             for (int y = 0; y < extent.y(); y++) {
                 for (int x = 0; x < extent.x(); x++) {
-                    thread.start(linear++, x, y, z);
+                    thread.start(x, y, z);
+                    int first = thread.linear();
                     thread.runFrom(start);
+                    x = thread.x;
+                    retire(first, thread.linear());
                     if (!retireIfExited(thread)) {
                         thread = spareThread();
                     }
@@ -133,14 +143,23 @@ final class Block {
         if (thread.state != GpuThread.State.EXITED) {
             return false;
         }
-        thread.warp().exit(thread);
+        thread.warp().exit(1 << thread.lane());
         return true;
+    }
+
+    /** Tells their warps that the threads from {@code start} up to {@code end} have exited. */
+    private void retire(int start, int end) {
+        while (start < end) {
+            int lanes = Math.min(end - start, Warp.LANES - start % Warp.LANES);
+            warps[start / Warp.LANES].exit((-1 >>> -lanes) << (start % Warp.LANES));
+            start += lanes;
+        }
     }
 
     private PtxException deadlock() {
         List<GpuThread> stuck = all.stream()
                 .filter(thread -> thread.state == GpuThread.State.WAITING)
-                .sorted(Comparator.comparingInt(thread -> thread.linear))
+                .sorted(Comparator.comparingInt(GpuThread::linear))
                 .toList();
         GpuThread first = stuck.getFirst();
         long here = stuck.stream().filter(thread -> thread.site == first.site).count();

@@ -50,11 +50,16 @@ public final class GpuThread {
     final Dim3 blockExtent;
     Routine routine;
     State state = State.EXITED;
-    int linear;
     int x;
     int y;
     int z;
     int carry;
+
+    /** The index in the block of the thread whose x is 0. */
+    private int rowStart;
+
+    /** Where {@link #becomeNext} stops. */
+    private int endX;
 
     // The barrier or warp operation that it last came to.
     WarpOperation operation = WarpOperation.SYNC;
@@ -64,12 +69,17 @@ public final class GpuThread {
     int members;
     int site;
 
+    /** Those of {@link #routine}, one load nearer: a turn can start no sooner than its chain of loads ends. */
+    private Part[] entries;
+
     private int @Nullable [] fragments;
 
+    private final ReadyQueue ready;
     private final ArrayDeque<Caller> callers = new ArrayDeque<>(0);
 
     GpuThread(Block block) {
         this.block = block;
+        ready = block.ready;
         parameters = block.grid.parameters;
         cachedRanges = block.cachedRanges;
         gridExtent = block.grid.launch.grid();
@@ -77,44 +87,78 @@ public final class GpuThread {
         stack = block.allocate(block.grid.program.stackBytes());
         frame = stack.address();
         routine = block.grid.program.kernel();
+        entries = routine.entries();
         registers = new long[routine.savedRegisters()];
     }
 
-    void start(int linearIndex, int tidX, int tidY, int tidZ) {
-        linear = linearIndex;
+    void start(int tidX, int tidY, int tidZ) {
+        rowStart = (tidZ * blockExtent.y() + tidY) * blockExtent.x();
         x = tidX;
         y = tidY;
         z = tidZ;
         entry = 0;
     }
 
-    /** Takes the first turn. Most threads end within it, so it asks as little as it can. */
+    /** Takes the first turn. It may come back as a later thread of the row, and then all those before have exited. */
     void runFrom(Part start) {
         state = State.RUNNING;
+        endX = blockExtent.x();
         start.run(this);
         if (state == State.RUNNING) {
             run();
         }
+        endX = 0;
     }
 
-    /** Takes one turn. */
-    void run() {
+    /** Ends this thread and starts the next of its row in its place, unless that is not for this turn to do. */
+    public boolean becomeNext() {
+        if (x + 1 >= endX) {
+            return false;
+        }
+        x++;
+        return true;
+    }
+
+    /** Takes one turn, which may {@link #passTurn pass} to others. Returns the thread that ran last. */
+    GpuThread run() {
         if (operation == WarpOperation.ACTIVE_MASK) {
             warp().converge(this);
         }
         state = State.RUNNING;
+        GpuThread thread = this;
         for (int parts = 0; parts < PARTS_PER_TURN; parts++) {
-            routine.entries().get(entry).run(this);
-            if (state != State.RUNNING) {
-                return;
+            int turns = ready.turns();
+            thread.entries[thread.entry].run(thread);
+            if (ready.turns() != turns) {
+                thread = ready.lastRemoved();
+                parts = 0;
+            }
+            if (thread.state != State.RUNNING) {
+                return thread;
             }
         }
-        pause();
+        block.makeReady(thread);
+        return thread;
     }
 
-    /** Lets the block's other threads have a turn. */
-    public void pause() {
-        block.makeReady(this);
+    /**
+     * Ends its turn at a yield. If the next turn starts at the same yield, it returns that thread for the part to go on
+     * with, which costs much less than returning to the block.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    public @Nullable GpuThread passTurn() {
+        ready.add(this);
+        GpuThread next = ready.peek();
+        boolean othersToStart = endX != 0;
+        if (next.entry != entry || next.entries != entries || othersToStart || Block.isCheckDue(ready)) {
+            state = State.READY;
+            return null;
+        }
+        // Stores are what a turn costs, so threads that pass turns among themselves all stay RUNNING.
+        if (ready.remove().state != State.RUNNING) {
+            next.state = State.RUNNING;
+        }
+        return next;
     }
 
     public void exit() {
@@ -146,6 +190,7 @@ public final class GpuThread {
         copy(from.arguments(), frame, callee.parameters(), calleeFrame, from);
         callers.push(new Caller(routine, entry, registers, from));
         routine = callee;
+        entries = callee.entries();
         entry = 0;
         frame = calleeFrame;
         registers = new long[callee.savedRegisters()];
@@ -198,12 +243,17 @@ public final class GpuThread {
         return callers.element().site().position();
     }
 
+    /** Its index in the block. */
+    int linear() {
+        return rowStart + x;
+    }
+
     Warp warp() {
-        return block.warps[linear / Warp.LANES];
+        return block.warps[linear() / Warp.LANES];
     }
 
     int lane() {
-        return linear & (Warp.LANES - 1);
+        return linear() & (Warp.LANES - 1);
     }
 
     PtxException failure(Kind kind, int position, String cause) {
@@ -214,6 +264,7 @@ public final class GpuThread {
     private CallSite popCaller() {
         Caller caller = callers.pop();
         routine = caller.routine();
+        entries = routine.entries();
         entry = caller.entry();
         registers = caller.registers();
         frame -= routine.frameBytes();

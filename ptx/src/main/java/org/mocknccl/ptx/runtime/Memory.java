@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
 import org.mocknccl.ptx.contract.PtxException;
 import org.mocknccl.ptx.contract.PtxException.Kind;
 import org.mocknccl.ptx.contract.Range;
@@ -24,8 +25,16 @@ public final class Memory {
     private Memory() {}
 
     /** The start and end of the range that each site used last. Sites share the pairs by hash. */
-    static long[] newRangeCache() {
-        return new long[2 << CACHE_BITS];
+    static long[] newRangeCache(Grid grid) {
+        long[] cache = new long[2 << CACHE_BITS];
+        for (Map.Entry<Integer, Integer> guess :
+                grid.program.parameterWordBySite().entrySet()) {
+            Range range = grid.environment.memory().rangeAt(grid.parameters[guess.getValue()]);
+            if (range != null) {
+                cache(cache, guess.getKey(), range);
+            }
+        }
+        return cache;
     }
 
     private static int cacheSlot(int site) {
@@ -34,12 +43,17 @@ public final class Memory {
 
     /** Checks an address of any space but shared and local. */
     public static long generic(long address, GpuThread thread, int bytes, int site) {
-        long[] cache = thread.cachedRanges;
-        int slot = cacheSlot(site);
-        if (address > cache[slot + 1] - bytes || address < cache[slot] || (address & (bytes - 1)) != 0) {
+        if (!isCached(address, thread, bytes, site)) {
             lookUp(address, thread, bytes, site);
         }
         return address;
+    }
+
+    /** Whether the access is aligned, and within the range that its site used last. */
+    public static boolean isCached(long address, GpuThread thread, int bytes, int site) {
+        long[] cache = thread.cachedRanges;
+        int slot = cacheSlot(site);
+        return address <= cache[slot + 1] - bytes && address >= cache[slot] && (address & (bytes - 1)) == 0;
     }
 
     public static long shared(long offset, GpuThread thread, int bytes, int site) {
@@ -122,7 +136,8 @@ public final class Memory {
         copy(target, copied == 0 ? target : source, bytes, copied);
     }
 
-    private static void lookUp(long address, GpuThread thread, int bytes, int site) {
+    /** Checks an access that is not cached, and caches its range. */
+    public static void lookUp(long address, GpuThread thread, int bytes, int site) {
         Block block = thread.block;
         if (isLocal(address, thread)) {
             // Not cached, since the block's threads share the cache.
@@ -137,9 +152,13 @@ public final class Memory {
         if (range == null || !range.holds(address, bytes) || (address & (bytes - 1)) != 0) {
             throw fault(address, thread, bytes, site, "any memory that the device can reach");
         }
+        cache(thread.cachedRanges, site, range);
+    }
+
+    private static void cache(long[] cache, int site, Range range) {
         int slot = cacheSlot(site);
-        thread.cachedRanges[slot] = range.address();
-        thread.cachedRanges[slot + 1] = range.address() + range.sizeBytes();
+        cache[slot] = range.address();
+        cache[slot + 1] = range.address() + range.sizeBytes();
     }
 
     private static PtxException fault(long address, GpuThread thread, int bytes, int site, String bounds) {

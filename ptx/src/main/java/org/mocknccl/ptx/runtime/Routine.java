@@ -9,10 +9,6 @@ import java.util.List;
  * @param savedRegisters how many of its registers outlive the run of one part
  * @param entries the part that holds each entry; entry 0 is the function's start
  */
+@SuppressWarnings("ArrayRecordComponent")
 public record Routine(
-        String name,
-        int frameBytes,
-        List<Slot> results,
-        List<Slot> parameters,
-        int savedRegisters,
-        List<Part> entries) {}
+        String name, int frameBytes, List<Slot> results, List<Slot> parameters, int savedRegisters, Part[] entries) {}

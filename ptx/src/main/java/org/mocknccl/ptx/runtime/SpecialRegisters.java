@@ -27,7 +27,7 @@ public final class SpecialRegisters {
     }
 
     public static int warpid(GpuThread thread) {
-        return thread.linear / Warp.LANES;
+        return thread.linear() / Warp.LANES;
     }
 
     /** The mask whose bits below, at and above the thread's lane are bits 0, 1 and 2 of {@code sides}. */

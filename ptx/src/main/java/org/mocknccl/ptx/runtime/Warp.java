@@ -38,8 +38,8 @@ final class Warp {
         completeIfGathered(thread);
     }
 
-    void exit(GpuThread thread) {
-        live &= ~(1 << thread.lane());
+    void exit(int laneMask) {
+        live &= ~laneMask;
         for (int rest = waiting; rest != 0; rest &= (rest - 1) & waiting) {
             completeIfGathered(first(rest));
         }
