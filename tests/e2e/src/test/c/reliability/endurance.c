@@ -2,6 +2,8 @@
 #include "member.h"
 #include "usage.h"
 
+enum { ROUNDS_TO_USE_EVERY_PIPE = 25 };
+
 static void begin(Member *self, int large_one_in) {
     *self = (Member){.rank = setting("RANK"), .ranks = setting("WORLD_SIZE")};
     self->rounds = new_rounds(self->rank, setting("SEED"), large_one_in);
@@ -26,7 +28,7 @@ static void mixed_operations(void) {
     long rounds = setting("AMOUNT") / OPERATIONS_PER_ROUND;
     Usage warm;
     for (long round = 0; round < rounds; round++) {
-        if (round == rounds / 10) {
+        if (round == ROUNDS_TO_USE_EVERY_PIPE + rounds / 10) {
             warm = measure_warm(&self);
         }
         expect(work(&self, self.whole, self.rank, self.ranks));

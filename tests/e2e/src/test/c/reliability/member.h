@@ -24,6 +24,11 @@ static inline long setting(const char *name) {
     return atol(value);
 }
 
+/* SIGALRM ends a process that hangs, however long its job may take on a busy machine. */
+static inline void note_progress(void) {
+    alarm(180);
+}
+
 /* For harm.sh, which follows the output. */
 static inline void say(const char *word) {
     puts(word);
@@ -50,12 +55,14 @@ static inline ncclUniqueId first_id(int rank) {
 
 /* With a config, the handle is there to be aborted while the call still waits. */
 static inline bool join(Member *self, ncclUniqueId id) {
+    note_progress();
     ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
     return nccl_did(&self->rounds,
                     ncclCommInitRankConfig((ncclComm_t *)&self->whole, self->ranks, id, self->rank, &config));
 }
 
 static inline bool work(Member *self, ncclComm_t comm, int rank, int ranks) {
+    note_progress();
     queue_round(&self->rounds, comm, rank, ranks);
     if (!await_round(&self->rounds) || self->aborting) {
         return false;

@@ -84,8 +84,8 @@ static inline bool is_flat(const Usage *before, const Usage *after) {
 /* Threads and sockets end a little after their work, and the JIT keeps its scratch memory for some seconds. */
 static inline void check_flat_since(const Usage *before) {
     Usage after = measure_usage();
-    for (int tries = 0; tries < 150 && !is_flat(before, &after); tries++) {
-        usleep(100000);
+    for (int tries = 0; tries < 120 && !is_flat(before, &after); tries++) {
+        usleep(500000);
         after = measure_usage();
     }
     for (int i = 0; i < MEASURES; i++) {

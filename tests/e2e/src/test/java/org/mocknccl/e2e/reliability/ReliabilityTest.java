@@ -30,7 +30,9 @@ import org.mocknccl.e2e.harness.Result;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ReliabilityTest {
     private static final int RANKS = 3;
-    private static final Duration LONGEST_JOB = Duration.ofMinutes(Soak.size(3, 30));
+
+    /** The programs end themselves when they hang. */
+    private static final Duration LONGEST_JOB = Duration.ofHours(1);
 
     @TempDir
     Path directory;
@@ -122,6 +124,7 @@ class ReliabilityTest {
     private static void assertStaysFlat(Command command, int amount, int processes) {
         Result result = command.env("SEED", Soak.SEED)
                 .env("AMOUNT", amount)
+                .env("MALLOC_ARENA_MAX", 8) // Or the mappings would depend on the number of cores.
                 .timeout(LONGEST_JOB)
                 .run()
                 .assertSuccess();
