@@ -135,8 +135,9 @@ static inline cudaError_t await_event(cudaStream_t stream) {
 
 /* Whether every call so far has reported success. */
 static inline bool await_round(Rounds *rounds) {
-    static cudaError_t (*const ways[])(cudaStream_t) = {cudaStreamSynchronize, await_event, poll_stream};
-    return !rounds->failed && cuda_did(rounds, ways[below(&rounds->own, 3)](rounds->stream));
+    int way = below(&rounds->own, 16);
+    cudaError_t (*await)(cudaStream_t) = way == 0 ? poll_stream : way < 8 ? await_event : cudaStreamSynchronize;
+    return !rounds->failed && cuda_did(rounds, await(rounds->stream));
 }
 
 static inline void check_round(const Rounds *rounds) {

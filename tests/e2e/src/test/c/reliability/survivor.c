@@ -34,7 +34,7 @@ int main(void) {
     OK(pthread_sigmask(SIG_BLOCK, &orders, NULL));
     self.rank = setting("RANK");
     self.ranks = setting("WORLD_SIZE");
-    self.rounds = new_rounds(self.rank, setting("SEED"), 8);
+    self.rounds = new_rounds(self.rank, setting("SEED"), 16);
     NextLife next = {.id = first_id(self.rank)};
     OK(pthread_create(&(pthread_t){0}, NULL, obey, NULL));
 

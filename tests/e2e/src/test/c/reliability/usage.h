@@ -3,6 +3,7 @@
 
 #include "shim/probe_jvm.h"
 
+#include <limits.h>
 #include <malloc.h>
 
 enum measure { THREADS, DESCRIPTORS, MAPPINGS, SHARED_KIB, JAVA_HEAP_KIB, MALLOC_KIB, RESIDENT_KIB, MEASURES };
@@ -46,8 +47,7 @@ static inline long resident_kib(void) {
     return kib;
 }
 
-/* What survives a collection, which shows a leak of a few bytes for each operation. */
-static inline long java_heap_kib(void) {
+static inline long collected_heap_kib(void) {
     JNIEnv *env = attach_to_jvm();
     OK((*env)->PushLocalFrame(env, 8));
     jobject runtime =
@@ -58,6 +58,16 @@ static inline long java_heap_kib(void) {
                   (*env)->CallLongMethod(env, runtime, (*env)->GetMethodID(env, class, "freeMemory", "()J"));
     (*env)->PopLocalFrame(env, NULL);
     return bytes >> 10;
+}
+
+/* It shows a leak of a byte for each operation. Only every fourth collection leaves no dead objects in place. */
+static inline long java_heap_kib(void) {
+    long least = LONG_MAX;
+    for (int i = 0; i < 4; i++) {
+        long kib = collected_heap_kib();
+        least = kib < least ? kib : least;
+    }
+    return least;
 }
 
 static inline Usage measure_usage(void) {

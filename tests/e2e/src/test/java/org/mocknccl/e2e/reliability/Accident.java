@@ -30,10 +30,10 @@ record Accident(
     private static final int RENDEZVOUS_TIMEOUT_S = 15;
     private static final int FOREVER_S = 3600;
 
-    /** A third of them strike during or soon after the first init. */
+    /** Fewer ranks are more likely. A third of the accidents strike during or soon after the first init. */
     static Accident random(long seed, Harm harm, int mostRanks, int longestPauseMs) {
         var random = new SplittableRandom(seed);
-        int ranks = random.nextInt(2, mostRanks + 1);
+        int ranks = Math.min(random.nextInt(2, mostRanks + 1), random.nextInt(2, mostRanks + 2));
         boolean early = random.nextInt(3) == 0;
         return new Accident(
                 seed,

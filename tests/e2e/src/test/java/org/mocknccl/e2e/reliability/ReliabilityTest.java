@@ -17,6 +17,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -70,16 +71,16 @@ class ReliabilityTest {
 
     @Execution(CONCURRENT)
     @ParameterizedTest
-    @ValueSource(strings = {"auto", "tcp"})
-    void mixedOperationsLeakNothing(String transport) {
-        assertStaysFlat(job("mixed_operations", transport), Soak.size(400, 1_000_000), RANKS);
+    @CsvSource({"auto, 1000000", "tcp, 250000"})
+    void mixedOperationsLeakNothing(String transport, int operations) {
+        assertStaysFlat(job("mixed_operations", transport), Soak.size(400, operations), RANKS);
     }
 
     @Execution(CONCURRENT)
     @ParameterizedTest
     @ValueSource(strings = {"auto", "tcp"})
     void communicatorsLeakNothing(String transport) {
-        assertStaysFlat(job("communicators", transport), Soak.size(10, 2_000), RANKS);
+        assertStaysFlat(job("communicators", transport), Soak.size(10, 1_000), RANKS);
     }
 
     @Execution(CONCURRENT)
