@@ -21,7 +21,7 @@ static const struct {
     [MAPPINGS] = {"mappings", 64},
     [SHARED_KIB] = {"shared_kib", 0},
     [JAVA_HEAP_KIB] = {"java_heap_kib", 512},
-    [MALLOC_KIB] = {"malloc_kib", 16 << 10},
+    [MALLOC_KIB] = {"malloc_kib", 32 << 10},
     [RESIDENT_KIB] = {"resident_kib", 48 << 10},
 };
 

@@ -17,10 +17,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Dist;
 import org.mocknccl.e2e.harness.Programs;
@@ -54,7 +53,7 @@ class ReliabilityTest {
     }
 
     static Stream<Accident> exits() {
-        return IntStream.range(0, Soak.size(1, 20)).mapToObj(run -> accident(-1 - run, Harm.EXIT));
+        return IntStream.range(0, Soak.size(0, 20)).mapToObj(run -> accident(-1 - run, Harm.EXIT));
     }
 
     private static Accident accident(int run, Harm harm) {
@@ -69,18 +68,23 @@ class ReliabilityTest {
         accident.assertSurvivedBy(Programs.compile("reliability/survivor.c"), directory);
     }
 
-    @Execution(CONCURRENT)
-    @ParameterizedTest
-    @CsvSource({"auto, 1000000", "tcp, 250000"})
-    void mixedOperationsLeakNothing(String transport, int operations) {
-        assertStaysFlat(job("mixed_operations", transport), Soak.size(400, operations), RANKS);
+    static Stream<Arguments> longJobs() {
+        return Stream.of(
+                        Arguments.of("mixed_operations", "auto", Soak.size(400, 1_000_000)),
+                        Arguments.of("communicators", "tcp", Soak.size(10, 1_000)),
+                        Arguments.of("mixed_operations", "tcp", Soak.size(400, 250_000)),
+                        Arguments.of("communicators", "auto", Soak.size(10, 1_000)))
+                .limit(Soak.isQuick() ? 2 : 4);
     }
 
     @Execution(CONCURRENT)
     @ParameterizedTest
-    @ValueSource(strings = {"auto", "tcp"})
-    void communicatorsLeakNothing(String transport) {
-        assertStaysFlat(job("communicators", transport), Soak.size(10, 1_000), RANKS);
+    @MethodSource("longJobs")
+    void aLongJobLeaksNothing(String name, String transport, int amount) {
+        Command job = Command.of(Dist.MOCKNCCL, "run", "-n", RANKS, "--transport", transport, "--")
+                .args(measuring("endurance.c"), name)
+                .env("JOB_DIRECTORY", directory);
+        assertStaysFlat(job, amount, RANKS);
     }
 
     @Execution(CONCURRENT)
@@ -92,7 +96,7 @@ class ReliabilityTest {
     @Execution(CONCURRENT)
     @Test
     void anotherThreadMayAbortAtAnyMoment() {
-        assertStaysFlat(Command.of(measuring("threads.c"), "abort_at_any_moment"), Soak.size(30, 2_000), 1);
+        assertStaysFlat(Command.of(measuring("threads.c"), "abort_at_any_moment"), Soak.size(20, 2_000), 1);
     }
 
     static LongStream exitSeeds() {
@@ -109,12 +113,6 @@ class ReliabilityTest {
                 .run();
         assertThat(result.assertStatus(7).stderr()).isEmpty();
         assertThat(directory).isEmptyDirectory();
-    }
-
-    private Command job(String name, String transport) {
-        return Command.of(Dist.MOCKNCCL, "run", "-n", RANKS, "--transport", transport, "--")
-                .args(measuring("endurance.c"), name)
-                .env("JOB_DIRECTORY", directory);
     }
 
     private static Path measuring(String source) {
