@@ -4,6 +4,6 @@
 bench: all
 	$(call need,mvn,maven)
 	mvn -B -q -Dmaven.test.skip -pl benchmarks -am package
-	PATH="$$PATH:/usr/local/cuda/bin" "$(JDK)/bin/java" -XX:VMOptionsFile=native-bridge/src/main/jvm/jvm.options \
+	PATH="$$PATH:/usr/local/cuda/bin" "$(JDK)/bin/java" -XX:VMOptionsFile=$(JAVA_DIR)/jvm.options \
 	    -cp 'benchmarks/target/mocknccl-benchmarks.jar:benchmarks/target/lib/*' \
 	    org.mocknccl.benchmarks.Benchmarks $(BUILD)/bench $(ONLY)

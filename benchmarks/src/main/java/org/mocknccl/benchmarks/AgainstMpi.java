@@ -1,19 +1,21 @@
 package org.mocknccl.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The real time of a float AllReduce with the model's time set to nothing, against Open MPI's. */
 final class AgainstMpi implements Benchmark {
-    private static final String NO_MODEL = "--clock wall --latency-us 0 --intra-gbps 1e9 ";
+    private static final String NO_MODEL = "--clock wall --latency-us 0 --intra-gbps 1e9";
+    private static final String MPIRUN =
+            "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo";
+    private static final int ROUNDS = 3;
+    private static final int BATCHES = 5;
 
-    private record Case(int processes, long bytes, int calls, boolean tcp, double limit) {}
+    private record Size(String name, long bytes, int warmupCalls, int callsInBatch) {}
+
+    private record Case(Size size, int processes, boolean tcp, double limit) {}
 
     @Override
     public String name() {
@@ -21,49 +23,39 @@ final class AgainstMpi implements Benchmark {
     }
 
     @Override
-    public List<Row> run(Path workDirectory) throws IOException, InterruptedException {
-        Path source = workDirectory.resolve("mpi_all_reduce.c");
-        try (InputStream in = requireNonNull(AgainstMpi.class.getResourceAsStream("/" + source.getFileName()))) {
-            Files.write(source, in.readAllBytes());
-        }
-        Path program = workDirectory.resolve("mpi_all_reduce");
-        var _ = Job.of(
-                workDirectory,
-                List.of("mpicc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", program.toString(), source.toString()));
-        var rows = new ArrayList<Row>();
+    public List<Row> run(Workbench bench) throws IOException, InterruptedException {
+        var cases = new ArrayList<Case>();
         for (boolean tcp : new boolean[] {false, true}) {
-            for (int processes : new int[] {2, 4}) {
-                double limit = tcp ? 1 : 0.83;
-                rows.add(compare(workDirectory, program, new Case(processes, 1 << 20, 200, tcp, limit)));
-                rows.add(compare(workDirectory, program, new Case(processes, 64 << 20, 3, tcp, limit)));
+            for (Size size : List.of(new Size("1 MiB", 1 << 20, 2000, 100), new Size("64 MiB", 64 << 20, 15, 2))) {
+                for (int processes : new int[] {2, 4}) {
+                    cases.add(new Case(size, processes, tcp, tcp ? 1 : 0.83));
+                }
             }
         }
-        rows.add(compare(workDirectory, program, new Case(2, 8, 20_000, false, 10)));
+        cases.add(new Case(new Size("8 B", 8, 1_000_000, 100_000), 2, false, 10));
+
+        Path ours = bench.buildNcclRank();
+        Path theirs = bench.build("mpi_all_reduce", "all_reduce.c", "mpicc", "-O2", "-DMPI");
+        var rows = new ArrayList<Row>();
+        for (Case each : cases) {
+            rows.add(compare(bench, ours, theirs, each));
+        }
         return rows;
     }
 
-    /** Both sides warm up with as many calls as they time. Our first row only fills the buffers. */
-    private static Row compare(Path workDirectory, Path program, Case each) throws IOException, InterruptedException {
-        String ours = "-n %d %s--transport %s -- mock-coll-perf -b %d -e %d -i 4 -w %d -n %6$d"
-                .formatted(
-                        each.processes(),
-                        NO_MODEL,
-                        each.tcp() ? "tcp" : "auto",
-                        each.bytes() - 4,
-                        each.bytes(),
-                        each.calls());
-        String theirs =
-                "mpirun --allow-run-as-root --oversubscribe -np %d --mca pml ob1 --mca btl self,%s --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo %s %d %d"
-                        .formatted(each.processes(), each.tcp() ? "tcp" : "vader", program, each.bytes(), each.calls());
-        double oursUs = Job.run(workDirectory, ours).timings().getLast().timeUs();
-        double theirsUs = Double.parseDouble(
-                Job.of(workDirectory, List.of(theirs.split(" "))).stdout().strip());
-        String size = each.bytes() < 1 << 20 ? each.bytes() + " B" : (each.bytes() >> 20) + " MiB";
-        return new Row(
-                size + ", " + each.processes() + " processes, " + (each.tcp() ? "TCP" : "shared memory"),
+    private static Row compare(Workbench bench, Path ours, Path theirs, Case each)
+            throws IOException, InterruptedException {
+        Size size = each.size();
+        List<Object> work = List.of(size.bytes(), size.warmupCalls(), BATCHES, size.callsInBatch());
+        String options = NO_MODEL + " -n " + each.processes() + " --transport " + (each.tcp() ? "tcp" : "auto");
+        String mpirun = MPIRUN + " -np " + each.processes() + " --mca btl self," + (each.tcp() ? "tcp" : "vader");
+        return Row.alternating(
+                size.name() + ", " + each.processes() + " processes, " + (each.tcp() ? "TCP" : "shared memory"),
                 "us",
-                oursUs,
-                theirsUs,
+                ROUNDS,
+                () -> Row.median(bench.mocknccl(options, ours, work).numbers()),
+                () -> Row.median(
+                        bench.run(List.of(mpirun.split(" ")), theirs, work).numbers()),
                 each.limit());
     }
 }

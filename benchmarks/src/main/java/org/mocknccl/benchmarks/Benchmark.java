@@ -1,6 +1,5 @@
 package org.mocknccl.benchmarks;
 
-import java.nio.file.Path;
 import java.util.List;
 
 /** A group of comparisons. To add one, list it in {@link Benchmarks}. */
@@ -9,5 +8,5 @@ interface Benchmark {
     String name();
 
     /** Throws if a tool is missing, or if the two sides do not compute the same. */
-    List<Row> run(Path workDirectory) throws Throwable;
+    List<Row> run(Workbench bench) throws Throwable;
 }

@@ -8,8 +8,15 @@ import java.util.Locale;
 
 /** Runs the benchmarks and prints a table. The arguments are a work directory and, optionally, names to select. */
 public final class Benchmarks {
-    private static final List<Benchmark> ALL =
-            List.of(new ModelledTime(), new Footprint(), new AgainstMpi(), new Sums(), new HashKernel());
+    private static final List<Benchmark> ALL = List.of(
+            new AgainstMpi(),
+            new Sums(),
+            new StateCalls(),
+            new StartUp(),
+            new Footprint(),
+            new Scale(),
+            new ModelledTime(),
+            new HashKernel());
 
     private Benchmarks() {}
 
@@ -32,7 +39,7 @@ public final class Benchmarks {
 
     private static boolean run(Benchmark benchmark, Path workDirectory) {
         try {
-            benchmark.run(workDirectory).forEach(Benchmarks::print);
+            benchmark.run(new Workbench(workDirectory)).forEach(Benchmarks::print);
             return true;
         } catch (Throwable e) {
             System.err.println(benchmark.name() + " did not run: " + e);
@@ -41,7 +48,7 @@ public final class Benchmarks {
     }
 
     private static void print(Row row) {
-        String target = "at most " + row.limit() + (row.meetsTarget() ? ": met" : ": MISSED");
+
         System.out.printf(
                 Locale.ROOT,
                 "| %s | %.2f %s | %.2f %s | %.2f | %s |%n",
@@ -51,6 +58,6 @@ public final class Benchmarks {
                 row.baseline(),
                 row.unit(),
                 row.ratio(),
-                target);
+                row.verdict());
     }
 }

@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The peak resident memory of a rank whose buffers are never touched, against its budget. */
+/** The peak resident memory of a rank, against its budget. */
 final class Footprint implements Benchmark {
-    private static final double BUDGET_MB = 200;
+    private static final int BUFFER_BYTES = 64 << 20;
 
     @Override
     public String name() {
@@ -14,8 +14,15 @@ final class Footprint implements Benchmark {
     }
 
     @Override
-    public List<Row> run(Path workDirectory) throws IOException, InterruptedException {
-        Job job = Job.runWatchingMemory(workDirectory, "-n 16 --data off -- mock-coll-perf all_reduce -b 8 -e 8G -f 2");
-        return List.of(new Row("Largest of 16 ranks, data off, to 8 GiB", "MB", job.largestProcessMb(), BUDGET_MB, 1));
+    public List<Row> run(Workbench bench) throws IOException, InterruptedException {
+        Path rank = bench.buildNcclRank();
+        double largeMb = bench.mocknccl("-n 4", rank, BUFFER_BYTES, 20, 0, 0).peakMb() - 2 * BUFFER_BYTES / 1e6;
+        double manyMb = bench.mocknccl("-n 2", rank, 8, 500_000, 0, 0).peakMb();
+        double sweepMb = bench.mocknccl("-n 16 --data off", "mock-coll-perf", "-b", 8, "-e", "8G", "-f", 2)
+                .peakMb();
+        return List.of(
+                new Row("4 ranks, 20 calls of 64 MiB, less the buffers", "MB", largeMb, 100, 1),
+                new Row("2 ranks, 500,000 calls of 8 B", "MB", manyMb, 100, 1),
+                new Row("16 ranks, data off, 8 B to 8 GiB", "MB", sweepMb, 100, 1));
     }
 }

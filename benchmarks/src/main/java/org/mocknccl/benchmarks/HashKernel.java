@@ -1,7 +1,5 @@
 package org.mocknccl.benchmarks;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -15,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.mocknccl.ptx.Kernel;
 import org.mocknccl.ptx.ModuleInstance;
 import org.mocknccl.ptx.PtxModule;
@@ -38,17 +35,12 @@ final class HashKernel implements Benchmark {
     }
 
     @Override
-    public List<Row> run(Path workDirectory) throws Throwable {
-        Path source = workDirectory.resolve("hash.cu");
-        try (InputStream in = Objects.requireNonNull(HashKernel.class.getResourceAsStream("/hash.cu"))) {
-            Files.write(source, in.readAllBytes());
-        }
+    public List<Row> run(Workbench bench) throws Throwable {
         List<Row> rows = new ArrayList<>();
         for (int rounds : new int[] {1, 4, 16}) {
-            Path library = workDirectory.resolve("hash" + rounds + ".so");
-            Path ptx = workDirectory.resolve("hash" + rounds + ".ptx");
-            build(library, source, rounds, "cc", "-O2", "-shared", "-fPIC", "-x", "c");
-            build(ptx, source, rounds, "nvcc", "-ptx");
+            Path library = bench.build(
+                    "hash" + rounds + ".so", "hash.cu", "cc -x c", "-O2", "-DROUNDS=" + rounds, "-shared", "-fPIC");
+            Path ptx = bench.build("hash" + rounds + ".ptx", "hash.cu", "nvcc", "-DROUNDS=" + rounds, "-ptx");
             String hash = rounds + "-round hash kernel, ";
             rows.add(compare(hash + "looping threads", ptx, library, LOOPING_BLOCKS));
             rows.add(compare(hash + "a thread for each element", ptx, library, ELEMENTS / BLOCK_THREADS));
@@ -86,15 +78,6 @@ final class HashKernel implements Benchmark {
                 throw new IllegalStateException("the kernel and the C loop give different values");
             }
             return new Row(measure, "ns", (double) oursNanos / ELEMENTS, (double) theirsNanos / ELEMENTS, LIMIT);
-        }
-    }
-
-    private static void build(Path output, Path source, int rounds, String... compiler)
-            throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(compiler));
-        command.addAll(List.of("-DROUNDS=" + rounds, "-o", output.toString(), source.toString()));
-        if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {
-            throw new IOException("this failed: " + String.join(" ", command));
         }
     }
 }

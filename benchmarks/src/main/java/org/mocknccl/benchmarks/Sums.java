@@ -9,7 +9,6 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,10 +32,10 @@ public final class Sums implements Benchmark {
     }
 
     @Override
-    public List<Row> run(Path workDirectory) throws RunnerException {
+    public List<Row> run(Workbench bench) throws RunnerException {
         List<Row> rows = new ArrayList<>();
         for (int mebibytes : new int[] {1, 64}) {
-            Jmh scores = new Jmh(Buffers.class, Map.of("bytes", mebibytes << 20), workDirectory);
+            Jmh scores = new Jmh(Buffers.class, Map.of("bytes", mebibytes << 20), bench.directory());
             double memcpyMicros = scores.nanos("memcpy") / 1e3;
             String buffers = " buffers of " + mebibytes + " MiB";
             rows.add(new Row("Sum of two f32" + buffers, "us", scores.nanos("f32") / 1e3, memcpyMicros, 1.5));

@@ -1,0 +1,105 @@
+/*
+ * all_reduce BYTES WARMUP_CALLS BATCHES CALLS [IDLE_S]: one rank of float sums, on NCCL or, with -DMPI, on MPI. Each
+ * rank prints the microseconds of a call in each batch, or, with IDLE_S, those of CPU that it then uses in a second.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define CHECK(call) ((call) == 0 ? (void)0 : (fprintf(stderr, "%s failed\n", #call), exit(1)))
+
+static int rank, ranks;
+static float *input, *output;
+
+#ifdef MPI
+#include <mpi.h>
+
+static void begin(size_t bytes) {
+    CHECK(MPI_Init(NULL, NULL));
+    CHECK(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+    CHECK(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
+    input = malloc(bytes);
+    output = malloc(bytes);
+}
+
+static void reduce(size_t count, int calls) {
+    while (calls-- > 0) {
+        CHECK(MPI_Allreduce(input, output, (int)count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD));
+    }
+}
+
+static void end(void) {
+    CHECK(MPI_Finalize());
+}
+#else
+#include <cuda_runtime.h>
+#include <nccl.h>
+
+static ncclComm_t comm;
+static cudaStream_t stream;
+
+static void begin(size_t bytes) {
+    rank = atoi(getenv("RANK"));
+    ranks = atoi(getenv("WORLD_SIZE"));
+    char address[300];
+    snprintf(address, sizeof address, "%s:%s", getenv("MASTER_ADDR"), getenv("MASTER_PORT"));
+    setenv("NCCL_COMM_ID", address, 1);
+    ncclUniqueId id;
+    CHECK(cudaSetDevice(rank));
+    CHECK(ncclGetUniqueId(&id));
+    CHECK(ncclCommInitRank(&comm, ranks, id, rank));
+    CHECK(cudaStreamCreate(&stream));
+    CHECK(cudaMallocManaged((void **)&input, bytes, cudaMemAttachGlobal));
+    CHECK(cudaMallocManaged((void **)&output, bytes, cudaMemAttachGlobal));
+}
+
+static void reduce(size_t count, int calls) {
+    while (calls-- > 0) {
+        CHECK(ncclAllReduce(input, output, count, ncclFloat, ncclSum, comm, stream));
+    }
+    CHECK(cudaStreamSynchronize(stream));
+}
+
+static void end(void) {
+    CHECK(ncclCommDestroy(comm));
+}
+#endif
+
+static double now_us(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3;
+}
+
+/* The first pause lets the JVM finish compiling. */
+static double idle_cpu_us(unsigned idle_s) {
+    sleep(idle_s);
+    double start_us = now_us(CLOCK_PROCESS_CPUTIME_ID);
+    sleep(idle_s);
+    return (now_us(CLOCK_PROCESS_CPUTIME_ID) - start_us) / idle_s;
+}
+
+int main(int argc, char **argv) {
+    CHECK(argc < 5);
+    size_t count = strtoul(argv[1], NULL, 10) / sizeof(float);
+    int calls = atoi(argv[4]);
+    begin(count * sizeof(float));
+    for (size_t i = 0; i < count; i++) {
+        input[i] = (float)(i % 1000 + (size_t)rank);
+        output[i] = -1;
+    }
+    reduce(count, atoi(argv[2]));
+    for (int batch = atoi(argv[3]); batch > 0; batch--) {
+        double start_us = now_us(CLOCK_MONOTONIC);
+        reduce(count, calls);
+        printf("%f\n", (now_us(CLOCK_MONOTONIC) - start_us) / calls);
+    }
+    if (argc > 5) {
+        printf("%f\n", idle_cpu_us((unsigned)atoi(argv[5])));
+    }
+    for (size_t i = 0; i < count; i++) {
+        CHECK(output[i] != (float)((int)(i % 1000) * ranks + ranks * (ranks - 1) / 2));
+    }
+    end();
+}
