@@ -291,11 +291,10 @@ final class Formation {
 
     /** Every rank fails, not only the two that clash, or the others would wait for them. */
     private static void checkDistinctGpus(Roster roster, int ownRank) {
-        record Gpu(String node, int gpu) {}
-        var users = new HashMap<Gpu, Integer>();
+        var users = new HashMap<Map.Entry<String, Integer>, Integer>();
         for (int rank = 0; rank < roster.members().size(); rank++) {
             Member member = roster.members().get(rank);
-            Integer other = users.putIfAbsent(new Gpu(member.node(), member.gpu()), rank);
+            Integer other = users.putIfAbsent(Map.entry(member.node(), member.gpu()), rank);
             if (other != null) {
                 throw NcclException.invalidUsage("Duplicate GPU detected : rank " + (rank == ownRank ? rank : other)
                         + " and rank " + (rank == ownRank ? other : rank) + " both on CUDA device "

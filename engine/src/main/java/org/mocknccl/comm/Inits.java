@@ -20,13 +20,12 @@ import org.mocknccl.status.NcclResult;
 
 /** The calls that make a communicator from a unique id, or from devices of this process. */
 public final class Inits {
-    private record Seat(long keyId, int rank) {}
 
     private final Services services;
     private final Groups groups;
 
     /** All derived ids are equal, so a rank's communicators form one after another, in the order of its calls. */
-    private final Map<Seat, Future<?>> lastDerived = new ConcurrentHashMap<>();
+    private final Map<Map.Entry<Long, Integer>, Future<?>> lastDerived = new ConcurrentHashMap<>();
 
     Inits(Services services, Groups groups) {
         this.services = services;
@@ -103,7 +102,7 @@ public final class Inits {
             Formation.Handout handout,
             LongConsumer out) {
         services.identity().noteRank(device, rank);
-        var seat = new Seat(id.key().id(), rank);
+        var seat = Map.entry(id.key().id(), rank);
         Future<?> earlier = id.derived() ? lastDerived.get(seat) : null;
         var meeting = new Formation.Meeting() {
             @Override

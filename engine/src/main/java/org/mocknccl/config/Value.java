@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
 
 /**
  * Text that a user wrote, with its conversions. Each one throws a {@link ConfigException} that says where the text is.
@@ -16,26 +17,20 @@ public record Value(String text, String origin) {
 
     /** A finite number in the closed range. */
     public double number(double min, double max) {
-        String expected = "a number from " + plain(min) + " to " + plain(max);
-        double number = decimal(expected).doubleValue();
-        if (number < min || number > max) {
-            throw isNot(expected);
+        double number = decimal();
+        if (number >= min && number <= max) {
+            return number;
         }
-        return number;
+        throw isNot("a number from " + plain(min) + " to " + plain(max));
     }
 
     /** A whole number in the closed range. Tools that hold numbers as floats write 8.0 or 6.7e+07, which count. */
     public long wholeNumber(long min, long max) {
-        String expected = "a whole number from " + min + " to " + max;
-        try {
-            long number = decimal(expected).longValueExact();
-            if (number >= min && number <= max) {
-                return number;
-            }
-        } catch (ArithmeticException _) {
-            throw isNot(expected);
+        OptionalLong number = whole();
+        if (number.isEmpty() || number.getAsLong() < min || number.getAsLong() > max) {
+            throw isNot("a whole number from " + min + " to " + max);
         }
-        throw isNot(expected);
+        return number.getAsLong();
     }
 
     public int count(int min, int max) {
@@ -97,16 +92,37 @@ public record Value(String text, String origin) {
         return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
     }
 
-    /** Unlike {@link Double#parseDouble}, this refuses NaN, Infinity and suffixes such as the f of "6f". */
-    private BigDecimal decimal(String expected) {
-        if (text.length() > LONGEST_NUMBER) {
-            throw isNot(expected);
+    /** NaN if it is no number, or one of those that only Java knows: Infinity, hexadecimal, or the "6f" of a float. */
+    private double decimal() {
+        String digits = digits();
+        for (int index = 0; index < digits.length(); index++) {
+            if ("0123456789+-.eE".indexOf(digits.charAt(index)) < 0) {
+                return Double.NaN;
+            }
         }
         try {
-            return new BigDecimal(text.startsWith("_") ? text : text.replace("_", ""));
+            // Adding zero turns -0 into 0.
+            return Double.parseDouble(digits) + 0.0;
         } catch (NumberFormatException _) {
-            throw isNot(expected);
+            return Double.NaN;
         }
+    }
+
+    /** BigDecimal comes second, because its initialisation would be a tenth of a rank's start. */
+    private OptionalLong whole() {
+        try {
+            return OptionalLong.of(Long.parseLong(digits()));
+        } catch (NumberFormatException notPlain) {
+            try {
+                return OptionalLong.of(new BigDecimal(digits()).longValueExact());
+            } catch (NumberFormatException | ArithmeticException _) {
+                return OptionalLong.empty();
+            }
+        }
+    }
+
+    private String digits() {
+        return text.length() > LONGEST_NUMBER || text.startsWith("_") ? "" : text.replace("_", "");
     }
 
     private String quoted() {

@@ -1,6 +1,7 @@
 package org.mocknccl.log;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.mocknccl.config.Spelling;
@@ -53,11 +54,17 @@ public final class NearMisses {
     /** A sentence for each. */
     public static List<String> in(Set<String> variables) {
         return variables.stream()
-                .filter(name -> !COMMON.contains(name))
+                .filter(name -> mayBeMeant(name) && !COMMON.contains(name))
                 .sorted()
                 .flatMap(name -> Spelling.nearest(name, COMMON, 1)
                         .map(meant -> "NCCL ignores the variable '" + name + "'; did you mean " + meant + "?")
                         .stream())
                 .toList();
+    }
+
+    /** One edit leaves the start or the end of "NCCL_" whole. Most of the environment fails this. */
+    private static boolean mayBeMeant(String name) {
+        String upper = name.toUpperCase(Locale.ROOT);
+        return upper.startsWith("NC") || upper.contains("L_");
     }
 }

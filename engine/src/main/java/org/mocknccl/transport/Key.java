@@ -5,14 +5,17 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.security.GeneralSecurityException;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 
 /** Names a {@link Service} and admits to it. The id travels in the open; of the secret only proof does. */
 public record Key(long id, long secretHigh, long secretLow) {
     public static final int BYTES = 24;
     static final int PROOF_BYTES = 32;
+
+    private static final int BLOCK_BYTES = 64;
+    private static final long INNER_PAD = 0x3636363636363636L;
+    private static final long OUTER_PAD = 0x5c5c5c5c5c5c5c5cL;
 
     public static Key random() {
         return read(ByteBuffer.wrap(Entropy.bytes(BYTES)));
@@ -29,17 +32,32 @@ public record Key(long id, long secretHigh, long secretLow) {
         return read(ByteBuffer.wrap(prove((byte) 'K', purpose.getBytes(StandardCharsets.UTF_8))));
     }
 
+    boolean admits(Key other) {
+        return id == other.id && secretHigh == other.secretHigh && secretLow == other.secretLow;
+    }
+
+    /** HMAC-SHA256 of the role and the challenge, as in RFC 2104. Loading {@code Mac} would be a tenth of a rank's start. */
     byte[] prove(byte role, byte[] challenge) {
-        byte[] secret =
-                ByteBuffer.allocate(16).putLong(secretHigh).putLong(secretLow).array();
+        MessageDigest sha256;
         try {
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(secret, "HmacSHA256"));
-            mac.update(role);
-            return mac.doFinal(challenge);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every Java runtime has HmacSHA256", e);
+            sha256 = MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java runtime has SHA-256", e);
         }
+        sha256.update(paddedSecret(INNER_PAD));
+        sha256.update(role);
+        byte[] inner = sha256.digest(challenge);
+        sha256.update(paddedSecret(OUTER_PAD));
+        return sha256.digest(inner);
+    }
+
+    private byte[] paddedSecret(long pad) {
+        ByteBuffer block =
+                ByteBuffer.allocate(BLOCK_BYTES).putLong(secretHigh ^ pad).putLong(secretLow ^ pad);
+        while (block.hasRemaining()) {
+            block.putLong(pad);
+        }
+        return block.array();
     }
 
     public static Key read(ByteBuffer in) {

@@ -49,7 +49,7 @@ public final class Switchboard implements AutoCloseable {
     }
 
     public void unregister(Key key, Service service) {
-        services.remove(key.id(), new Entry(key, service));
+        services.computeIfPresent(key.id(), (_, entry) -> entry.service().equals(service) ? null : entry);
     }
 
     /** Where other processes reach this one's services. The first call picks the interface and starts to listen. */
@@ -91,7 +91,7 @@ public final class Switchboard implements AutoCloseable {
      */
     public CompletableFuture<Connection> dial(@Nullable InetSocketAddress remote, Key key, Receiver receiver) {
         Entry local = services.get(key.id());
-        if (local != null && local.key().equals(key)) {
+        if (local != null && local.key().admits(key)) {
             return CompletableFuture.completedFuture(
                     LocalConnection.pair(this, receiver, local.service().newReceiver()));
         }
