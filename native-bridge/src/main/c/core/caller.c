@@ -125,14 +125,25 @@ __attribute__((noinline)) static int call_shielded(const struct api_function *fu
     return result;
 }
 
-int mocknccl_forward(const struct api_function *function, const int64_t *arguments) {
-    clock_enter_call(function->pure);
+/* Compiled, a pure function takes less time than stopping the clock for it would. */
+static bool is_compiled(struct api_function *function) {
+    enum { CALLS_UNTIL_COMPILED = 2000 };
+    return function->cold_calls >= CALLS_UNTIL_COMPILED || ++function->cold_calls >= CALLS_UNTIL_COMPILED;
+}
+
+int mocknccl_forward(struct api_function *function, const int64_t *arguments) {
+    bool direct = function->pure && caller.faults_were_open && caller.known_to_jvm;
+    bool stops_clock = !direct || !is_compiled(function);
+    if (stops_clock) {
+        clock_enter_call(function->pure);
+    }
     int saved_errno = errno;
     caller.depth++;
-    int result = function->pure && caller.faults_were_open && caller.known_to_jvm ? call_java(function, arguments)
-                                                                                  : call_shielded(function, arguments);
+    int result = direct ? call_java(function, arguments) : call_shielded(function, arguments);
     caller.depth--;
     errno = saved_errno;
-    clock_leave_call(function->pure);
+    if (stops_clock) {
+        clock_leave_call(function->pure);
+    }
     return result;
 }

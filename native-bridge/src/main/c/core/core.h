@@ -18,10 +18,12 @@ struct api_function {
     int id;
     enum api api;
     bool pure;
+    /* Counts the calls of a pure function until the JVM has compiled it. */
+    atomic_int cold_calls;
 };
 
 /* Runs the function in Java, which it starts if need be, and gives the API's result code. */
-VISIBLE int mocknccl_forward(const struct api_function *function, const int64_t *arguments);
+VISIBLE int mocknccl_forward(struct api_function *function, const int64_t *arguments);
 
 /* Gives the API's "not supported", and says so the first time. */
 VISIBLE int mocknccl_refuse(const char *name, enum api api, atomic_bool *refused_before);
