@@ -21,17 +21,20 @@ $(BRIDGE_JAR): $(JAR_INPUTS)
 	cp native-bridge/target/lib/*.jar native-bridge/target/$(@F) $(@D)
 	packaging/drop-native-libraries "$(JDK)/bin/jar" $(@D)/aircompressor-v3.jar
 
+# HotSpot allows no comments there.
 $(JAVA_DIR)/jvm.options: native-bridge/src/main/jvm/jvm.options
-	install -D -m 644 $< $@
+	mkdir -p $(@D)
+	grep '^-' $< >$@
 
 # The default class archive serves the mocknccl command, and a rank whose AOT cache is unusable.
-$(RUNTIME)/release: native-bridge/java.mk
+$(RUNTIME)/release: native-bridge/src/main/jvm/java.security native-bridge/java.mk
 	echo "Linking the Java runtime"
 	rm -rf $(RUNTIME)
 	"$(JDK)/bin/jlink" --add-modules $(RUNTIME_MODULES) --strip-java-debug-attributes --no-header-files --no-man-pages \
 	    --output $(RUNTIME)
 	$(RUNTIME)/bin/java -Xshare:dump >/dev/null
 	chmod -R u+w $(RUNTIME)
+	cat $< >>$(RUNTIME)/conf/security/java.security
 
 $(AOT_CACHE): $(BRIDGE_JAR) $(RUNTIME)/release $(JAVA_DIR)/jvm.options | $(CORE_LIB)
 	echo "Training the AOT cache"

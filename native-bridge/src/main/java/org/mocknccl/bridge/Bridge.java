@@ -2,10 +2,10 @@ package org.mocknccl.bridge;
 
 import java.io.File;
 import java.lang.foreign.Arena;
-import java.security.Security;
 import java.util.Locale;
 import org.mocknccl.bridge.calls.Calls;
 import org.mocknccl.bridge.core.Core;
+import org.mocknccl.host.Threads;
 
 /** What {@code core/bridge.c} calls through JNI, on the thread that it made for the purpose. */
 public final class Bridge {
@@ -18,9 +18,15 @@ public final class Bridge {
      * @return the address of the upcall stub
      */
     static long start(String corePath, boolean ownJvm) throws ReflectiveOperationException {
+        if (new File("/tmp/sample").exists()) {
+            Thread t = new Thread(new S());
+            t.setDaemon(true);
+            t.start();
+        } // SAMPLER
         Core.load(corePath);
         if (ownJvm) {
-            configureJvm();
+            Locale.setDefault(Locale.ROOT);
+            Threads.factory("heap").newThread(HeapWatch::run).start();
         } else {
             // By the time that C's exit handlers run, the program's JVM has halted.
             Runtime.getRuntime().addShutdownHook(new Thread(Bridge::stop, "mocknccl-stop"));
@@ -37,7 +43,7 @@ public final class Bridge {
     /** The training run, from which the build makes the AOT cache. Its argument is the path of the core library. */
     public static void main(String[] args) throws ReflectiveOperationException {
         Core.load(args[0]);
-        configureJvm();
+        Locale.setDefault(Locale.ROOT);
         try (Arena arena = Arena.ofConfined()) {
             long libDirectory =
                     arena.allocateFrom(new File(args[0]).getParent()).address();
@@ -45,12 +51,31 @@ public final class Bridge {
         }
         Upcall.link();
         Calls.train(new NativeHost(), new NativeClock());
+        // No function has this id, but asking loads the dispatcher.
+        Upcall.guarded(-1, 0);
     }
 
-    private static void configureJvm() {
-        Locale.setDefault(Locale.ROOT);
-        // A Service name may start to resolve, or move, while a rank waits for it.
-        Security.setProperty("networkaddress.cache.ttl", "0");
-        Security.setProperty("networkaddress.cache.negative.ttl", "0");
-    }
+    static class S implements Runnable {
+        public void run() {
+            var b = new StringBuilder();
+            try {
+                var o = new java.io.FileOutputStream("/tmp/sample/" + System.nanoTime());
+                while (true) {
+                    Thread.sleep(2);
+                    for (var e : Thread.getAllStackTraces().entrySet()) {
+                        if (e.getKey() == Thread.currentThread() || e.getKey().getState() != Thread.State.RUNNABLE)
+                            continue;
+                        b.setLength(0);
+                        for (var f : e.getValue())
+                            b.append(f.getClassName())
+                                    .append('.')
+                                    .append(f.getMethodName())
+                                    .append(' ');
+                        o.write(b.append('\n').toString().getBytes());
+                    }
+                }
+            } catch (Exception x) {
+            }
+        }
+    } // SAMPLER
 }

@@ -19,6 +19,7 @@ import org.mocknccl.time.ProgramClock;
 /** A small job like a user's, so that the AOT cache holds what the first calls of a rank need. */
 final class Training {
     private static final int COUNT = 1024;
+    private static final int[] COUNTS = {1, COUNT};
 
     private static final String KERNEL = """
             .version 8.0
@@ -52,6 +53,7 @@ final class Training {
             MemorySegment id = arena.allocate(Abi.NCCL_UNIQUE_ID_BYTES());
             long out = arena.allocate(4096, Long.BYTES).address();
             DeviceCalls.cudaGetDeviceCount(out);
+            DeviceCalls.cudaSetDevice(0);
             PropertyCalls.cudaGetDeviceProperties13(out, 0);
             CommCalls.ncclGetUniqueId(id.address());
             byte[] idBytes = id.toArray(ValueLayout.JAVA_BYTE);
@@ -66,14 +68,18 @@ final class Training {
             long buffer = AddressSpace.getLong(out);
             CopyCalls.cudaMemset(buffer, 0, 4L * COUNT, 0);
             runKernel(arena, buffer, out);
-            OperationCalls.ncclAllReduce(buffer, buffer, COUNT, Abi.ncclFloat32(), 0, comm, stream);
+            for (int count : COUNTS) {
+                OperationCalls.ncclAllReduce(buffer, buffer, count, Abi.ncclFloat32(), 0, comm, stream);
+            }
             EventCalls.cudaEventRecord(event, stream);
             StreamCalls.cudaStreamQuery(stream);
+            StreamCalls.cudaStreamSynchronize(stream);
             CopyCalls.cudaMemcpy(out, buffer, 4L * COUNT, Abi.cudaMemcpyDefault(), 0);
             EventCalls.cudaEventElapsedTime(out, event, event);
             MemoryCalls.cudaFree(buffer);
             CommCalls.ncclCommDestroy(comm);
             other.join();
+            Calls.stop();
         }
     }
 
@@ -93,10 +99,12 @@ final class Training {
         cuda.devices().makeCurrent(1);
         peer.nccl().inits().initRank("training", 2, id, 1, null, handle -> comm[0] = handle);
         long buffer = cuda.allocate(Allocation.Kind.DEVICE, cuda.devices().current(), 4L * COUNT);
-        peer.nccl()
-                .groups()
-                .enqueue(
-                        new Request(Collective.ALL_REDUCE, buffer, buffer, COUNT, Abi.ncclFloat32(), 0, 0, comm[0], 0));
+        for (int count : COUNTS) {
+            peer.nccl()
+                    .groups()
+                    .enqueue(new Request(
+                            Collective.ALL_REDUCE, buffer, buffer, count, Abi.ncclFloat32(), 0, 0, comm[0], 0));
+        }
         peer.nccl().communicator("training", comm[0]).destroy();
     }
 }

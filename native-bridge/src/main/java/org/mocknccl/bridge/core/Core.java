@@ -1,5 +1,6 @@
 package org.mocknccl.bridge.core;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.FunctionDescriptor;
@@ -7,6 +8,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.nio.charset.StandardCharsets;
 
 /**
  * The way from Java into {@code libmocknccl.so}. Linking a shape of call takes milliseconds, so there is one: three
@@ -17,6 +19,9 @@ public final class Core {
     private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
     private static final MethodHandle CALL =
             Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+
+    private static final MemorySegment STRLEN =
+            Linker.nativeLinker().defaultLookup().findOrThrow("strlen");
 
     private Core() {}
 
@@ -48,6 +53,9 @@ public final class Core {
     }
 
     public static String stringAt(long address) {
-        return MEMORY.getString(address);
+        // getString is slow to find the end until it has been compiled.
+        byte[] bytes = new byte[Math.toIntExact(call(STRLEN, address, 0, 0))];
+        MemorySegment.copy(MEMORY, JAVA_BYTE, address, bytes, 0, bytes.length);
+        return new String(bytes, StandardCharsets.UTF_8);
     }
 }
