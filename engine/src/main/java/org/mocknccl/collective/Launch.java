@@ -23,9 +23,6 @@ import org.mocknccl.trace.Outcome;
 final class Launch implements Work {
     private static final long TICK_NS = 100_000_000;
 
-    private static final int REFUSALS_BEFORE_YIELD = 8;
-    private static final int REFUSALS_BEFORE_SLEEP = 128;
-
     /** After a failure elsewhere, a launch whose peers have already done their part may still finish. */
     private static final long LINGER_NS = 200_000_000;
 
@@ -176,15 +173,14 @@ final class Launch implements Work {
         return Task.together(tasks);
     }
 
-    /** Polls for a peer that is running, gives way to one that may need this core, and then sleeps. */
-    @SuppressWarnings("ThreadPriorityCheck")
     private boolean drive(Task task, Wires wires, HangWatch watch) {
         Doorbell bell = rank.endpoint.bell();
         boolean finished = false;
-        long refusals = 0;
+        Polling polling = rank.polling;
+        polling.restart();
         long waitedNs = 0;
         while (true) {
-            boolean drowsy = refusals >= REFUSALS_BEFORE_SLEEP;
+            boolean drowsy = polling.isOver();
             int rings = drowsy ? bell.rings() : 0;
             if (rank.health().isStopped()) {
                 return false;
@@ -197,17 +193,12 @@ final class Launch implements Work {
                 return true;
             }
             if (wires.moved()) {
-                refusals = 0;
+                polling.restart();
                 waitedNs = 0;
                 watch.close();
                 rank.stalls.clear();
             } else if (!drowsy) {
-                refusals += Math.max(1, wires.refusals());
-                if (refusals < REFUSALS_BEFORE_YIELD) {
-                    Thread.onSpinWait();
-                } else {
-                    Thread.yield();
-                }
+                polling.pause(wires.refusals());
             } else {
                 waitedNs = watch.stillWaiting();
                 if (rank.health().hasFailed() && waitedNs >= LINGER_NS) {
@@ -217,6 +208,7 @@ final class Launch implements Work {
                     rank.stalls.stalled(waits, waitedNs);
                 }
                 bell.sleep(rings, TICK_NS);
+                polling.slept(watch.waitedNs());
             }
         }
     }

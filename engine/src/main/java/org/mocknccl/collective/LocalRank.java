@@ -42,6 +42,9 @@ public final class LocalRank implements Endpoint.Owner {
     /** Guarded by {@link #running}. */
     final Region scratch = Region.reserve(Agreement.SCRATCH_BYTES);
 
+    /** Guarded by {@link #running}. */
+    final Polling polling = new Polling();
+
     private final Team team;
     private final Health health;
     private final Sequence launches = new Sequence();

@@ -50,7 +50,7 @@ public final class Nccl implements AutoCloseable {
         NearMisses.in(environment.all().keySet()).forEach(stderr::explain);
         var log = new NcclLog(host, environment, lastError);
         var switchboard = new Switchboard(host, threads, stderr);
-        new SilenceWatch(host, switchboard).schedule();
+
         var identity = new Identity(settings, host, environment, switchboard, log);
         services = new Services(
                 settings,

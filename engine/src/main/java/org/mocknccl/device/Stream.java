@@ -22,6 +22,14 @@ public final class Stream {
     /** Beyond this the submitting thread waits, as it does when a real launch queue is full. */
     private static final int MAX_QUEUED = 16_384;
 
+    /** Beyond this it lets a stream that is moving catch up, since a long queue outlives the cache and the young heap. */
+    private static final int LONG_QUEUE = 1024;
+
+    private static final int SHORT_QUEUE = 256;
+
+    /** A stream that takes nothing for this long may be waiting for the submitting thread. */
+    private static final long STALL_MS = 20;
+
     private static final long IDLE_EXIT_MS = 5_000;
     private static final ThreadLocal<Boolean> IS_STREAM_THREAD = ThreadLocal.withInitial(() -> false);
 
@@ -37,6 +45,7 @@ public final class Stream {
     private final Deque<Ticket> queue = new ArrayDeque<>();
     private boolean hasThread;
     private boolean retired;
+    private boolean moving;
 
     private volatile @Nullable Ticket awaited;
     private volatile @Nullable Ticket running;
@@ -82,8 +91,12 @@ public final class Stream {
     }
 
     synchronized void awaitRoom() {
-        while (queue.size() >= MAX_QUEUED && !isStreamThread()) {
-            Waits.on(this, 1);
+        if (queue.size() < LONG_QUEUE || isStreamThread()) {
+            return;
+        }
+        while (queue.size() >= MAX_QUEUED || (moving && queue.size() > SHORT_QUEUE)) {
+            moving = false;
+            Waits.on(this, STALL_MS);
         }
     }
 
@@ -97,7 +110,9 @@ public final class Stream {
             hasThread = true;
         }
         queue.add(ticket);
-        notifyAll();
+        if (queue.size() == 1) {
+            notifyAll();
+        }
     }
 
     /** Lets the thread end as soon as the queue is empty. */
@@ -148,6 +163,10 @@ public final class Stream {
             Waits.on(this, IDLE_EXIT_MS);
         }
         hasThread = !queue.isEmpty();
+        moving = true;
+        if (queue.size() == SHORT_QUEUE || queue.size() == MAX_QUEUED) {
+            notifyAll();
+        }
         return queue.poll();
     }
 

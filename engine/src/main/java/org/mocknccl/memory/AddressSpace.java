@@ -4,12 +4,17 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
 
 /** The process's memory, by raw address and at any alignment. Nothing is checked: the caller vouches for each range. */
 public final class AddressSpace {
     /** Every address; an offset into this segment is a C pointer. */
     @SuppressWarnings("restricted")
     public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    private static final VarHandle INT = ValueLayout.JAVA_INT.varHandle();
+    private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
 
     private AddressSpace() {}
 
@@ -38,5 +43,26 @@ public final class AddressSpace {
 
     public static void putLong(long address, long value) {
         ALL.set(JAVA_LONG_UNALIGNED, address, value);
+    }
+
+    /** This and the other ordered accesses need an aligned address. */
+    public static long getLongVolatile(long address) {
+        return (long) LONG.getVolatile(ALL, address);
+    }
+
+    public static void putLongRelease(long address, long value) {
+        LONG.setRelease(ALL, address, value);
+    }
+
+    static int getIntVolatile(long address) {
+        return (int) INT.getVolatile(ALL, address);
+    }
+
+    static void putIntVolatile(long address, int value) {
+        INT.setVolatile(ALL, address, value);
+    }
+
+    static void incrementInt(long address) {
+        int _ = (int) INT.getAndAdd(ALL, address, 1);
     }
 }

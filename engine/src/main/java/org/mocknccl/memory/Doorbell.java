@@ -1,8 +1,5 @@
 package org.mocknccl.memory;
 
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.VarHandle;
-
 /**
  * Wakes the one thread that works for a rank, from this process or another that maps the same region.
  *
@@ -15,8 +12,6 @@ import java.lang.invoke.VarHandle;
  */
 public final class Doorbell implements AutoCloseable {
     public static final long BYTES = 32;
-
-    private static final VarHandle INT = ValueLayout.JAVA_INT.varHandle();
 
     private final Region region;
     private final long rings;
@@ -35,23 +30,23 @@ public final class Doorbell implements AutoCloseable {
     /** Safe from any thread, and after closing. */
     public synchronized void ring() {
         if (!closed) {
-            int _ = (int) INT.getAndAdd(AddressSpace.ALL, rings, 1);
-            if ((int) INT.getVolatile(AddressSpace.ALL, asleep) != 0) {
+            AddressSpace.incrementInt(rings);
+            if (AddressSpace.getIntVolatile(asleep) != 0) {
                 Libc.futexWake(rings);
             }
         }
     }
 
     public int rings() {
-        return (int) INT.getVolatile(AddressSpace.ALL, rings);
+        return AddressSpace.getIntVolatile(rings);
     }
 
     public void sleep(int seenRings, long timeoutNs) {
         AddressSpace.putLong(timespec, timeoutNs / 1_000_000_000);
         AddressSpace.putLong(timespec + 8, timeoutNs % 1_000_000_000);
-        INT.setVolatile(AddressSpace.ALL, asleep, 1);
+        AddressSpace.putIntVolatile(asleep, 1);
         Libc.futexWait(rings, seenRings, timespec);
-        INT.setVolatile(AddressSpace.ALL, asleep, 0);
+        AddressSpace.putIntVolatile(asleep, 0);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package org.mocknccl.transport;
 
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.VarHandle;
 import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.memory.Region;
 
@@ -17,7 +15,6 @@ import org.mocknccl.memory.Region;
  */
 final class Ring {
     private static final long HEADER_BYTES = 192;
-    private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
 
     private final long written;
     private final long consumed;
@@ -39,11 +36,11 @@ final class Ring {
     }
 
     long writtenBytes() {
-        return (long) LONG.getVolatile(AddressSpace.ALL, written);
+        return AddressSpace.getLongVolatile(written);
     }
 
     long consumedBytes() {
-        return (long) LONG.getVolatile(AddressSpace.ALL, consumed);
+        return AddressSpace.getLongVolatile(consumed);
     }
 
     /** Free bytes in one piece from {@link #writeAddress}. */
@@ -60,7 +57,7 @@ final class Ring {
     }
 
     void commit(long bytes) {
-        LONG.setRelease(AddressSpace.ALL, written, writtenBytes() + bytes);
+        AddressSpace.putLongRelease(written, writtenBytes() + bytes);
     }
 
     /** Waiting bytes in one piece from {@link #readAddress}, in whole units. */
@@ -74,7 +71,7 @@ final class Ring {
     }
 
     void consume(long bytes) {
-        LONG.setRelease(AddressSpace.ALL, consumed, consumedBytes() + bytes);
+        AddressSpace.putLongRelease(consumed, consumedBytes() + bytes);
     }
 
     private long untilWrap(long position) {

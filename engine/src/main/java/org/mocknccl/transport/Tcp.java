@@ -36,6 +36,9 @@ import org.mocknccl.host.Threads;
 final class Tcp implements AutoCloseable {
     private static final int CONNECT_TIMEOUT_MS = 5_000;
 
+    /** As long as keepalive takes to find a host that has vanished. */
+    private static final long SILENCE_LIMIT_MS = 10_000;
+
     /** Connections that have proved nothing yet are limited in number and time, so they cannot use up descriptors. */
     private static final int MAX_STRANGERS = 128;
 
@@ -65,7 +68,9 @@ final class Tcp implements AutoCloseable {
     Tcp(Switchboard switchboard, Host host) {
         this.switchboard = switchboard;
         this.host = host;
-        loop.execute(() -> {});
+        // Keepalive runs on idle connections only. With data unacknowledged, the kernel would retry for a quarter of an
+        // hour.
+        var _ = loop.scheduleWithFixedDelay(() -> host.endSilentSockets(SILENCE_LIMIT_MS), 0, 1, TimeUnit.SECONDS);
     }
 
     Switchboard.Listener listen(InetSocketAddress local) throws IOException {
