@@ -5,7 +5,8 @@ BRIDGE_JAR := $(JAVA_DIR)/mocknccl-native-bridge.jar
 RUNTIME := $(JAVA_DIR)/runtime
 RUNTIME_MODULES := java.base,java.logging,jdk.net,jdk.unsupported
 AOT_CACHE := $(JAVA_DIR)/bridge.aot
-DIST_JAVA := $(BRIDGE_JAR) $(RUNTIME)/release $(JAVA_DIR)/jvm.options $(if $(filter 0,$(AOT)),,$(AOT_CACHE))
+CLI_ARCHIVE := $(JAVA_DIR)/cli.jsa
+DIST_JAVA := $(BRIDGE_JAR) $(RUNTIME)/release $(JAVA_DIR)/jvm.options $(if $(filter 0,$(AOT)),,$(AOT_CACHE) $(CLI_ARCHIVE))
 
 # Directories are listed too, so that deleting a file counts as a change.
 JAR_INPUTS := pom.xml headers/api.table $(wildcard */pom.xml) $(shell find $(wildcard */src/main/java \
@@ -14,7 +15,7 @@ JAR_INPUTS := pom.xml headers/api.table $(wildcard */pom.xml) $(shell find $(wil
 $(BRIDGE_JAR): $(JAR_INPUTS)
 	$(call need,mvn,maven)
 	echo "Building the jars"
-	rm -rf $(AOT_CACHE)* $(JAVA_DIR)/*.jar native-bridge/target/lib cli/target/lib
+	rm -rf $(AOT_CACHE)* $(CLI_ARCHIVE) $(JAVA_DIR)/*.jar native-bridge/target/lib cli/target/lib
 	mvn -B -q -Dmaven.test.skip -pl native-bridge,cli -am package
 	mkdir -p $(@D)
 	cp cli/target/lib/*.jar cli/target/mocknccl-cli.jar $(@D)
@@ -32,7 +33,7 @@ $(RUNTIME)/release: native-bridge/src/main/jvm/java.security native-bridge/java.
 	rm -rf $(RUNTIME)
 	"$(JDK)/bin/jlink" --add-modules $(RUNTIME_MODULES) --strip-java-debug-attributes --no-header-files --no-man-pages \
 	    --output $(RUNTIME)
-	$(RUNTIME)/bin/java -Xshare:dump >/dev/null
+	$(RUNTIME)/bin/java --enable-native-access=ALL-UNNAMED -Xshare:dump >/dev/null
 	chmod -R u+w $(RUNTIME)
 	cat $< >>$(RUNTIME)/conf/security/java.security
 
@@ -44,3 +45,11 @@ $(AOT_CACHE): $(BRIDGE_JAR) $(RUNTIME)/release $(JAVA_DIR)/jvm.options | $(CORE_
 	    -XX:VMOptionsFile=$(JAVA_DIR)/jvm.options -XX:AOTCacheOutput=$@ -cp "$(abspath $(BRIDGE_JAR))" \
 	    org.mocknccl.bridge.Bridge "$(abspath $(CORE_LIB))" >$(BUILD)/training.log 2>&1 && [ -f $@ ] || \
 	    { cat $(BUILD)/training.log >&2; exit 1; }
+
+# The classes of "mocknccl run". The JVM passes over the archive once a jar has changed.
+$(CLI_ARCHIVE): $(BRIDGE_JAR) $(RUNTIME)/release
+	rm -f $@
+	env -u JAVA_TOOL_OPTIONS -u JDK_JAVA_OPTIONS -u _JAVA_OPTIONS $(RUNTIME)/bin/java -XX:ArchiveClassesAtExit=$@ \
+	    -XX:+UseSerialGC -Xlog:disable --enable-native-access=ALL-UNNAMED -Dmocknccl.root="$(abspath $(DIST))" \
+	    -cp "$(abspath $(JAVA_DIR))/mocknccl-cli.jar" org.mocknccl.cli.Main run -n 1 -- true 2>$(BUILD)/cli-training.log
+	chmod u+w $@

@@ -41,6 +41,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // No option has these types, and loading them delays every job.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.exit(commandLine(Installation.usersEnvironment()).execute(arguments));
     }
 
