@@ -34,7 +34,7 @@ final class Launch implements Work {
 
     private final LocalRank rank;
     private final List<Call> calls;
-    private final List<Call> collectives = new ArrayList<>();
+    private final List<Call> collectives;
     private final @Nullable Transfers transfers;
     private final long modelledNs;
     private final boolean captured;
@@ -44,11 +44,15 @@ final class Launch implements Work {
         this.rank = rank;
         this.calls = calls;
         this.modelledNs = modelledNs;
-        var pointToPoint = new ArrayList<Call>();
-        for (Call call : calls) {
-            (call.isPointToPoint() ? pointToPoint : collectives).add(call);
+        if (calls.size() == 1 && !calls.getFirst().isPointToPoint()) {
+            collectives = calls;
+            transfers = null;
+        } else {
+            collectives = calls.stream().filter(call -> !call.isPointToPoint()).toList();
+            List<Call> pointToPoint =
+                    calls.stream().filter(Call::isPointToPoint).toList();
+            transfers = pointToPoint.isEmpty() ? null : new Transfers(pointToPoint, rank.team());
         }
-        transfers = pointToPoint.isEmpty() ? null : new Transfers(pointToPoint, rank.team());
     }
 
     LocalRank rank() {
@@ -217,15 +221,15 @@ final class Launch implements Work {
     private void pace(Execution execution, Wires wires, long durationNs) {
         rank.stalls.clear();
         // Counting from when the ranks were due, not from when they met, lets later launches make up for a late thread.
+        long nowRealNs = System.nanoTime();
         long startRealNs = rank.team().oneClock()
-                ? Math.min(wires.arrivedRealNs(), System.nanoTime())
+                ? Math.min(wires.arrivedRealNs(), nowRealNs)
                 : Math.max(execution.startRealNs(), wires.metRealNs(execution.startRealNs()) - OWN_DELAY_NS);
         long dueRealNs = startRealNs + Math.min(durationNs, rank.settings.maxSleepNs());
         Doorbell bell = rank.endpoint.bell();
-        while (true) {
+        for (long leftNs = dueRealNs - nowRealNs; leftNs > 0; leftNs = dueRealNs - System.nanoTime()) {
             int rings = bell.rings();
-            long leftNs = dueRealNs - System.nanoTime();
-            if (leftNs <= 0 || rank.health().isStopped()) {
+            if (rank.health().isStopped()) {
                 break;
             }
             if (leftNs > SLEEP_SLACK_NS) {

@@ -20,6 +20,10 @@ public final class Groups {
 
         final Map<Communicator, Batch> batches = new LinkedHashMap<>();
         final List<Formation> formations = new ArrayList<>();
+
+        boolean isEmpty() {
+            return error == null && batches.isEmpty() && formations.isEmpty();
+        }
     }
 
     /**
@@ -44,7 +48,7 @@ public final class Groups {
     /** The outermost end issues the work, or else reports the latest error and discards it. */
     public NcclResult end() {
         Group group = close();
-        return group == null ? NcclResult.SUCCESS : issue(group);
+        return group == null || group.isEmpty() ? NcclResult.SUCCESS : issue(group);
     }
 
     /** Ends the group without running its calls. On a nonblocking communicator NCCL runs them all the same. */
@@ -105,12 +109,13 @@ public final class Groups {
         if (request.count() == 0 && !request.collective().hasPeer()) {
             return;
         }
-        if (team.ranks() == 1 && !call.isPointToPoint()) {
+        Group group = current.get();
+        if (group.depth == 1 || (team.ranks() == 1 && !call.isPointToPoint())) {
             var alone = new Batch(comm);
             alone.add(call, stream);
             alone.prepare(services.cuda()).run();
         } else {
-            current.get().batches.computeIfAbsent(comm, Batch::new).add(call, stream);
+            group.batches.computeIfAbsent(comm, Batch::new).add(call, stream);
         }
     }
 
@@ -123,7 +128,9 @@ public final class Groups {
         if (--group.depth > 0) {
             return null;
         }
-        current.set(new Group());
+        if (!group.isEmpty()) {
+            current.set(new Group());
+        }
         return group;
     }
 

@@ -165,7 +165,8 @@ public final class Scheduler {
 
     /** The caller holds the lock. */
     Ticket enqueue(Stream stream, Work work, List<Ticket> alsoAfter) {
-        var after = new ArrayList<>(alsoAfter);
+        var after = new ArrayList<Ticket>(2);
+        after.addAll(alsoAfter);
         stream.impliedForTail = impliedBy(stream);
         after.addAll(stream.impliedForTail);
         if (stream.tail != null) {
@@ -173,7 +174,7 @@ public final class Scheduler {
         }
         Sequence sequence = work.sequence();
         Ticket previous = sequence == null ? null : sequence.last();
-        if (previous != null) {
+        if (previous != null && !previous.equals(stream.tail)) {
             after.add(previous);
         }
         var ticket = new Ticket(stream, work, after, timeline.clock().nowNs());

@@ -6,12 +6,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -19,6 +22,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.mocknccl.cost.Collective;
 import org.mocknccl.engine.Job;
+import org.mocknccl.engine.TestRank;
+import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.reduce.DataType;
 import org.mocknccl.reduce.RedOp;
 
@@ -61,6 +66,49 @@ class RightAnswersTest {
                 trial(collective, DataType.UINT8, collective.reduces() ? RedOp.AVG : RedOp.SUM, 131_073, random)
                         .run(job);
             }
+        }
+    }
+
+    @Test
+    void oneCommunicatorMixesSharedMemoryAndSockets() {
+        var random = new Random(2);
+        try (var job = new Job(
+                Job.Route.SHARED_MEMORY, 5, rank -> rank == 2 ? List.of("MOCK_NCCL_TRANSPORT=tcp") : List.of())) {
+            for (Collective collective : CALLS) {
+                for (int count : new int[] {3, 51, 400_003}) {
+                    trial(collective, DataType.FLOAT16, RedOp.SUM, count, random)
+                            .run(job);
+                }
+            }
+        }
+    }
+
+    /** Up to 1 KiB from all ranks together travels with the agreement, and more along the chain. */
+    @ParameterizedTest
+    @EnumSource
+    void aSmallAllReduceGivesTheBitsOfALargeOne(Job.Route route) {
+        var random = new Random(3);
+        try (var job = new Job(route, 6)) {
+            for (RedOp op : RedOp.values()) {
+                for (int count : new int[] {1, 42, 43}) {
+                    trial(Collective.ALL_REDUCE, DataType.FLOAT32, op, count, random)
+                            .run(job);
+                    trial(Collective.ALL_REDUCE, DataType.INT8, op, 4 * count + 2, random)
+                            .run(job);
+                }
+            }
+        }
+    }
+
+    @Test
+    void oneThreadCanQueueThousandsOfCallsOnEachRankInTurn() {
+        try (var job = new Job(Job.Route.ONE_PROCESS, 2, "MOCK_NCCL_LATENCY_US=0")) {
+            var last = new ArrayList<Long>();
+            for (TestRank rank : job.ranks) {
+                last.add(IntStream.range(0, 3000).mapToObj(rank::sum).toList().getLast());
+            }
+            job.ranks.forEach(TestRank::synchronize);
+            assertThat(last).map(AddressSpace::getInt).containsExactly(2 * 2999, 2 * 2999);
         }
     }
 

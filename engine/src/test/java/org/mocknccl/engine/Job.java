@@ -32,7 +32,7 @@ public final class Job implements AutoCloseable {
         var processes = new ArrayList<FakeProcess>();
         for (int rank = 0; rank < size; rank++) {
             var variables = new ArrayList<>(variablesOfRank.apply(rank));
-            variables.add("MOCK_NCCL_TRANSPORT=" + (route == Route.TCP ? "tcp" : "auto"));
+            variables.addFirst("MOCK_NCCL_TRANSPORT=" + (route == Route.TCP ? "tcp" : "auto"));
             boolean shared = route == Route.ONE_PROCESS && rank > 0;
             processes.add(shared ? processes.getFirst() : new FakeProcess(variables.toArray(String[]::new)));
         }
