@@ -18,11 +18,6 @@ public final class Bridge {
      * @return the address of the upcall stub
      */
     static long start(String corePath, boolean ownJvm) throws ReflectiveOperationException {
-        if (new File("/tmp/sample").exists()) {
-            Thread t = new Thread(new S());
-            t.setDaemon(true);
-            t.start();
-        } // SAMPLER
         Core.load(corePath);
         if (ownJvm) {
             Locale.setDefault(Locale.ROOT);
@@ -54,28 +49,4 @@ public final class Bridge {
         // No function has this id, but asking loads the dispatcher.
         Upcall.guarded(-1, 0);
     }
-
-    static class S implements Runnable {
-        public void run() {
-            var b = new StringBuilder();
-            try {
-                var o = new java.io.FileOutputStream("/tmp/sample/" + System.nanoTime());
-                while (true) {
-                    Thread.sleep(2);
-                    for (var e : Thread.getAllStackTraces().entrySet()) {
-                        if (e.getKey() == Thread.currentThread() || e.getKey().getState() != Thread.State.RUNNABLE)
-                            continue;
-                        b.setLength(0);
-                        for (var f : e.getValue())
-                            b.append(f.getClassName())
-                                    .append('.')
-                                    .append(f.getMethodName())
-                                    .append(' ');
-                        o.write(b.append('\n').toString().getBytes());
-                    }
-                }
-            } catch (Exception x) {
-            }
-        }
-    } // SAMPLER
 }
