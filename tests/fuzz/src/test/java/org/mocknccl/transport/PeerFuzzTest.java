@@ -16,6 +16,7 @@ class PeerFuzzTest extends MessageTarget {
                 new PeerMessage.Welcome(Share.NOTHING),
                 new PeerMessage.Offer(Lane.P2P, share),
                 new PeerMessage.Answer(Lane.COLLECTIVE, true),
+                new PeerMessage.Attach(1, Lane.COLLECTIVE),
                 new PeerMessage.Goodbye("has aborted"));
     }
 
