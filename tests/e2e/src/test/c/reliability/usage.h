@@ -18,7 +18,7 @@ static const struct {
 } measures[MEASURES] = {
     [THREADS] = {"threads", 2},
     [DESCRIPTORS] = {"descriptors", 0},
-    [MAPPINGS] = {"mappings", 64},
+    [MAPPINGS] = {"mappings", 256},
     [SHARED_KIB] = {"shared_kib", 0},
     [JAVA_HEAP_KIB] = {"java_heap_kib", 512},
     [MALLOC_KIB] = {"malloc_kib", 32 << 10},

@@ -3,6 +3,7 @@ package org.mocknccl.e2e.reliability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.SplittableRandom;
 import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Result;
@@ -52,6 +53,7 @@ record Accident(
         Command command = Sandbox.script("harm.sh")
                 .args(program, harm, victim, word, delayMs / 1e3, pauseMs / 1e3)
                 .in(directory)
+                .timeout(Duration.ofMinutes(5))
                 .env("SEED", seed)
                 .env("WORLD_SIZE", ranks)
                 .env("MOCK_NCCL_TRANSPORT", transport)
