@@ -4,6 +4,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.util.HexFormat;
 import org.mocknccl.status.NcclResult;
 import org.mocknccl.transport.Endpoint;
 import org.mocknccl.transport.Lane;
@@ -75,6 +76,14 @@ public sealed interface Notice extends Message {
 
     /** The id for the next {@code ncclCommGrow}, as text. Every rank passes this on once. */
     record GrowId(String hex) implements Notice {
+        static GrowId read(DataInput in) throws IOException {
+            String hex = in.readUTF();
+            if (hex.length() % 2 != 0 || !hex.chars().allMatch(HexFormat::isHexDigit)) {
+                throw new ProtocolException("an id that is not hexadecimal");
+            }
+            return new GrowId(hex);
+        }
+
         @Override
         public void write(DataOutput out) throws IOException {
             out.writeByte(GROW_ID);
@@ -84,7 +93,7 @@ public sealed interface Notice extends Message {
 
     static Notice read(int tag, DataInput in) throws IOException {
         return switch (tag) {
-            case FAILURE -> new Failure(NcclResult.of(in.readByte()), in.readUTF(), in.readInt(), in.readUTF());
+            case FAILURE -> new Failure(Message.readFailure(in), in.readUTF(), in.readInt(), in.readUTF());
             case PROBE ->
                 new Probe(
                         in.readLong(),
@@ -96,7 +105,7 @@ public sealed interface Notice extends Message {
                         in.readUTF(),
                         in.readBoolean());
             case ALSO_WAITING -> new AlsoWaiting();
-            case GROW_ID -> new GrowId(in.readUTF());
+            case GROW_ID -> GrowId.read(in);
             default -> throw new ProtocolException("message " + tag);
         };
     }

@@ -4,6 +4,7 @@ import org.mocknccl.cost.Collective;
 import org.mocknccl.memory.AddressSpace;
 import org.mocknccl.reduce.DataType;
 import org.mocknccl.reduce.RedOp;
+import org.mocknccl.status.NcclException;
 
 /**
  * What ranks must agree on about a call. It travels within one unit of a lane.
@@ -33,11 +34,19 @@ public record Signature(Collective collective, long count, DataType type, RedOp 
 
     static Signature read(long address) {
         return new Signature(
-                COLLECTIVES[AddressSpace.getInt(address + 8)],
+                constant(COLLECTIVES, address + 8),
                 AddressSpace.getLong(address),
-                TYPES[AddressSpace.getInt(address + 12)],
-                OPS[AddressSpace.getInt(address + 16)],
+                constant(TYPES, address + 12),
+                constant(OPS, address + 16),
                 AddressSpace.getInt(address + 20));
+    }
+
+    private static <T> T constant(T[] constants, long address) {
+        int code = AddressSpace.getInt(address);
+        if (code < 0 || code >= constants.length) {
+            throw NcclException.remoteError("a peer described its call with the unknown code " + code);
+        }
+        return constants[code];
     }
 
     /** Whether two calls belong together. A plain send or receive fits any call that moves as many of the same type. */

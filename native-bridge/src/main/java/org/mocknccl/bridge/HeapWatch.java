@@ -1,7 +1,6 @@
 package org.mocknccl.bridge;
 
 import java.lang.ref.PhantomReference;
-import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 
 /**
@@ -23,7 +22,7 @@ final class HeapWatch {
             while (true) {
                 var canary = new PhantomReference<>(new Object(), collections);
                 collections.remove(CANARY_TIMEOUT_MS);
-                Reference.reachabilityFence(canary);
+                canary.clear();
                 if (usedBytes() > liveBytes + Math.max(SLACK_BYTES, liveBytes)) {
                     System.gc();
                     liveBytes = usedBytes();

@@ -2,7 +2,6 @@ package org.mocknccl.collective;
 
 import java.io.DataInput;
 import java.io.IOException;
-import java.net.ProtocolException;
 import java.util.List;
 import org.mocknccl.fuzz.MessageTarget;
 import org.mocknccl.status.NcclResult;
@@ -22,14 +21,6 @@ class NoticeFuzzTest extends MessageTarget {
 
     @Override
     public Message read(int tag, DataInput in) throws IOException {
-        try {
-            return Notice.read(tag, in);
-        } catch (ArrayIndexOutOfBoundsException unknownResult) {
-            // This closes the connection too.
-            if (tag == Notice.FAILURE) {
-                throw new ProtocolException("an unknown result");
-            }
-            throw unknownResult;
-        }
+        return Notice.read(tag, in);
     }
 }

@@ -11,6 +11,7 @@ import org.mocknccl.cost.Collective;
 import org.mocknccl.fuzz.FuzzTarget;
 import org.mocknccl.reduce.DataType;
 import org.mocknccl.reduce.RedOp;
+import org.mocknccl.status.NcclException;
 
 /** An envelope gives a call that can be named and is written as the same bytes, unless one of its codes is unknown. */
 class SignatureFuzzTest extends FuzzTarget {
@@ -27,7 +28,7 @@ class SignatureFuzzTest extends FuzzTarget {
         Signature call;
         try (Arena arena = Arena.ofConfined()) {
             call = Signature.read(arena.allocateFrom(JAVA_BYTE, envelope).address());
-        } catch (ArrayIndexOutOfBoundsException unknownCode) {
+        } catch (NcclException unknownCode) {
             return false;
         }
         assertThat(call.toString()).contains("count=" + Long.toUnsignedString(call.count()));
