@@ -2,6 +2,7 @@
 #include "ranks.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 
 /* Rank 2 is killed while a child of its own lives on, which must not keep its sockets open. */
 static void shrink_after_a_kill(void) {
@@ -46,4 +47,20 @@ static void exit_without_destroy(void) {
     OK(ncclCommDestroy(self.comm));
 }
 
-RUN_CASES(CASE(shrink_after_a_kill), CASE(exit_without_destroy))
+/* Over TCP, the first large collective needs another socket. Rank 0 cannot have one, and neither rank may hang. */
+static void out_of_descriptors(void) {
+    Rank self = init_from_environment();
+    CHECK_EQUAL(sum(&self, self.comm, 1), 2);
+    struct rlimit limit;
+    OK(getrlimit(RLIMIT_NOFILE, &limit));
+    if (self.rank == 0) {
+        OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, limit.rlim_max}));
+    }
+    OK(ncclAllReduce(self.buffer, self.buffer, 1 << 20, ncclInt32, ncclSum, self.comm, self.stream));
+    CHECK_EQUAL(cudaStreamSynchronize(self.stream), cudaErrorLaunchFailure);
+    OK(setrlimit(RLIMIT_NOFILE, &limit));
+    FAILS(state_of(self.comm), ncclRemoteError, self.rank == 0 ? "raise ulimit -n" : "rank 0 (");
+    OK(ncclCommAbort(self.comm));
+}
+
+RUN_CASES(CASE(shrink_after_a_kill), CASE(exit_without_destroy), CASE(out_of_descriptors))

@@ -27,7 +27,7 @@ public final class Stream {
 
     private static final int SHORT_QUEUE = 256;
 
-    /** A stream that takes nothing for this long may be waiting for the submitting thread. */
+    /** The longest such pause. A stream that takes nothing meanwhile may be waiting for the submitting thread. */
     private static final long STALL_MS = 20;
 
     private static final long IDLE_EXIT_MS = 5_000;
@@ -91,12 +91,12 @@ public final class Stream {
     }
 
     synchronized void awaitRoom() {
-        if (queue.size() < LONG_QUEUE || isStreamThread()) {
-            return;
-        }
-        while (queue.size() >= MAX_QUEUED || (moving && queue.size() > SHORT_QUEUE)) {
+        while (queue.size() >= (moving ? LONG_QUEUE : MAX_QUEUED) && !isStreamThread()) {
             moving = false;
             Waits.on(this, STALL_MS);
+            if (queue.size() < MAX_QUEUED) {
+                return;
+            }
         }
     }
 

@@ -73,7 +73,7 @@ final class BareSocket extends NioSelectableChannelIoHandle<SocketChannel> {
         }
     }
 
-    /** What has been written still reaches the peer. The loop closes it, since only its next turn frees the descriptor. */
+    /** The kernel goes on sending what has been written. The loop closes it, since only its next turn frees the descriptor. */
     void release() {
         var _ = CompletableFuture.runAsync(this::close, loop);
     }

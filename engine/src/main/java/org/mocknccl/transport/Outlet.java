@@ -33,7 +33,7 @@ public interface Outlet {
     /** What the peer is known to have read. */
     long consumedBytes();
 
-    /** Tries to pass on what is held back. True if all would reach the peer even if this process ended now. */
+    /** Tries to pass on what is held back. True once all is in shared memory or with the kernel, and needs this process no more. */
     boolean flush();
 
     /** Has the rank's bell rung when there is room. */

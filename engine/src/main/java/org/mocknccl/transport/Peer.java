@@ -9,6 +9,7 @@ import java.net.ProtocolException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +23,6 @@ public final class Peer {
      * failure's true cause, and ranks that abort one after another should not blame each other.
      */
     private static final long DEPARTURE_DELAY_NS = 500_000_000;
-
-    private static final long REDIAL_DELAY_NS = 100_000_000;
 
     private static final String GONE = "is gone: its process died or its connection broke";
 
@@ -45,7 +44,7 @@ public final class Peer {
     Peer(Endpoint endpoint, int rank) {
         this.endpoint = endpoint;
         this.rank = rank;
-        lanes = new Lanes(endpoint.bell(), endpoint.membership().contacts().size(), this::laneEnded);
+        lanes = new Lanes(endpoint.bell(), endpoint.membership().contacts().size(), () -> laneFailed(GONE));
     }
 
     public int rank() {
@@ -113,7 +112,7 @@ public final class Peer {
     /** Completes when the peer has answered or is lost. */
     CompletableFuture<?> connect() {
         if (!dialled.get() && dialled.compareAndSet(false, true)) {
-            endpoint.switchboard.execute(() -> dial(new Outbound()));
+            endpoint.switchboard.execute(() -> dial(new Outbound(), this::neverConnected));
         }
         return settled;
     }
@@ -133,43 +132,41 @@ public final class Peer {
         return endpoint.membership().contacts().get(rank);
     }
 
-    private void dial(Receiver receiver) {
-        dial(receiver, System.nanoTime() + endpoint.dialTimeoutNs);
+    private void dial(Receiver receiver, Consumer<DialFailure> onFailure) {
+        new Dial(endpoint, contact(), receiver, onFailure).run();
     }
 
-    private void dial(Receiver receiver, long deadlineRealNs) {
+    private void neverConnected(DialFailure failure) {
         if (endpoint.hasLeft()) {
             settled.complete(null);
-            return;
-        }
-        var _ = endpoint.switchboard
-                .dial(contact().socketAddress(), contact().key(), receiver)
-                .whenComplete((_, error) -> {
-                    if (error instanceof DialFailure failure) {
-                        endpoint.switchboard.execute(() -> dialFailed(failure, receiver, deadlineRealNs));
-                    }
-                });
-    }
-
-    private void dialFailed(DialFailure failure, Receiver receiver, long deadlineRealNs) {
-        if (failure.kind() == DialFailure.Kind.UNREACHABLE && System.nanoTime() - deadlineRealNs < 0) {
-            var _ = endpoint.switchboard.schedule(() -> dial(receiver, deadlineRealNs), REDIAL_DELAY_NS);
         } else if (failure.kind() == DialFailure.Kind.UNKNOWN_SERVICE) {
             depart("has left the communicator");
         } else {
             unreachable = !greeted;
-            depart("cannot be reached at " + contact().address() + ": " + failure.text());
+            depart(describe(failure));
         }
     }
 
-    /** On any thread. The peer's connections usually tell what happened, but a link can also break one socket alone. */
-    private void laneEnded() {
-        var _ = endpoint.switchboard.schedule(this::hangUpUnlessLost, DEPARTURE_DELAY_NS);
+    private String describe(DialFailure failure) {
+        return "cannot be reached at " + contact().address() + ": " + failure.text();
     }
 
-    private void hangUpUnlessLost() {
-        if (loss == null && goodbye == null && !endpoint.hasLeft()) {
+    /** On any thread. The peer's connections usually tell what happened, but a lane's socket can also fail alone. */
+    private void laneFailed(String cause) {
+        var _ = endpoint.switchboard.schedule(() -> hangUp(cause), DEPARTURE_DELAY_NS);
+    }
+
+    private void hangUp(String cause) {
+        if (goodbye == null && !endpoint.hasLeft()) {
+            die(cause);
             Stream.of(inbound, outbound).filter(Objects::nonNull).forEach(Connection::close);
+        }
+    }
+
+    private void die(String cause) {
+        if (loss == null) {
+            lose(cause);
+            endpoint.membership().owner().onDeath(rank);
         }
     }
 
@@ -214,7 +211,7 @@ public final class Peer {
                     PeerMessage.Answer answer = lanes.answer(offer, connection);
                     connection.send(answer);
                     if (!answer.ringTaken() && offer.lane().hasOwnSocket() && connection instanceof TcpConnection) {
-                        dial(new ForLane(offer.lane()));
+                        dial(new ForLane(offer.lane()), failure -> laneFailed(describe(failure)));
                     }
                 }
                 case PeerMessage.Attach _ -> connection.close();
@@ -245,9 +242,8 @@ public final class Peer {
             if (outbound == null && !endpoint.hasLeft()) {
                 depart(requireNonNull(goodbye));
             }
-        } else if (loss == null) {
-            lose(GONE);
-            endpoint.membership().owner().onDeath(rank);
+        } else {
+            die(GONE);
         }
     }
 
@@ -317,7 +313,7 @@ public final class Peer {
 
         @Override
         public void onClose(Connection connection) {
-            laneEnded();
+            laneFailed(GONE);
         }
     }
 }

@@ -141,6 +141,12 @@ class JobTest {
                         result -> assertThat(result.assertSuccess().stderr()).isEmpty());
     }
 
+    @Test
+    void aSocketThatCannotBeMadeFailsBothRanks() {
+        byHand(2, "out_of_descriptors", rank -> rank.env("MOCK_NCCL_TRANSPORT", "tcp"))
+                .forEach(Result::assertSuccess);
+    }
+
     /** Without the launcher, which would end the others when one dies. Rank 0 starts last. */
     private static List<Result> byHand(int ranks, String name, UnaryOperator<Command> more) {
         Path program = Programs.compile("nccl/processes.c");

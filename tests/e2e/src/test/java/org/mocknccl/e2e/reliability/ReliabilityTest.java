@@ -42,7 +42,9 @@ class ReliabilityTest {
     @ParameterizedTest
     @EnumSource(names = {"CUT", "PAUSE"})
     void unacknowledgedDataFailsOnlyIfTheHostIsSilent(Harm harm) {
-        new Accident(Soak.SEED, harm, 2, 1, "tcp", false, "sent", 200, Accident.LONG_PAUSE_MS)
+        // The kernel's probes of a full window back off, and are over 10 s apart only after about 25 s.
+        int pauseMs = Soak.isQuick() ? Accident.LONG_PAUSE_MS : 40_000;
+        new Accident(Soak.SEED, harm, 2, 1, "tcp", false, "sent", 200, pauseMs)
                 .assertSurvivedBy(Programs.compile("reliability/unacknowledged.c"), directory);
     }
 
