@@ -47,7 +47,7 @@ static void exit_without_destroy(void) {
     OK(ncclCommDestroy(self.comm));
 }
 
-/* Over TCP, the first large collective needs another socket. Rank 0 cannot have one, and neither rank may hang. */
+/* Over TCP, the first large collective needs another socket. Rank 0 cannot dial it, and neither rank may hang. */
 static void out_of_descriptors(void) {
     Rank self = init_from_environment();
     CHECK_EQUAL(sum(&self, self.comm, 1), 2);
@@ -56,7 +56,7 @@ static void out_of_descriptors(void) {
     if (self.rank == 0) {
         OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, limit.rlim_max}));
     }
-    OK(ncclAllReduce(self.buffer, self.buffer, 1 << 20, ncclInt32, ncclSum, self.comm, self.stream));
+    OK(ncclBcast(self.buffer, 1 << 20, ncclInt32, 1, self.comm, self.stream));
     CHECK_EQUAL(cudaStreamSynchronize(self.stream), cudaErrorLaunchFailure);
     OK(setrlimit(RLIMIT_NOFILE, &limit));
     FAILS(state_of(self.comm), ncclRemoteError, self.rank == 0 ? "raise ulimit -n" : "rank 0 (");
