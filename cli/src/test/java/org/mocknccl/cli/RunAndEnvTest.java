@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.mocknccl.cli.launch.Installation;
 import org.mocknccl.cli.launch.RankEnvironments;
 import org.mocknccl.config.Settings;
 
@@ -26,6 +27,24 @@ class RunAndEnvTest {
             export MOCK_NCCL_CLOCK='wall'
             export MOCK_NCCL_TOKEN='it'\\''s'
             """);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+        libasan.so,                 libasan.so:OURS
+        /gcc/libasan.so.8:mine.so,  /gcc/libasan.so.8:OURS:mine.so
+        ':libasan.so.8  a.so b.so', libasan.so.8:OURS:a.so b.so
+        mine.so:libasan.so,         OURS:mine.so:libasan.so
+        /gcc/notlibasan.so,         OURS:/gcc/notlibasan.so
+        /libasan.so.d/mine.so,      OURS:/libasan.so.d/mine.so
+        """)
+    void onlyALeadingAddressSanitizerStaysAheadOfUs(String inherited, String expected) {
+        var installation = new Installation("/m");
+        Map<String, String> active = installation.activate(Map.of("LD_PRELOAD", inherited));
+        assertThat(active)
+                .containsEntry(
+                        "LD_PRELOAD", expected.replace("OURS", "/m/lib/libnccl.so.2:/m/lib/libmocknccl-clock.so"))
+                .isEqualTo(installation.activate(active));
     }
 
     @Test

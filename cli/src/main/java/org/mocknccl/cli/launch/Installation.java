@@ -4,11 +4,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.mocknccl.config.ConfigException;
 
 /** The tree that this command runs from, and what its launcher script tells it. */
 public record Installation(String root) {
     private static final String HIDDEN = "MOCKNCCL_HIDDEN_";
+
+    /** The loader splits LD_PRELOAD at colons and at spaces. */
+    private static final Pattern LEADING_ASAN = Pattern.compile("[: ]*((?:[^: ]*/)?libasan\\.so[^: /]*)(?:[: ]+|$)");
 
     public static Installation current() {
         String root = System.getProperty("mocknccl.root");
@@ -48,12 +53,20 @@ public record Installation(String root) {
                 ? List.of("libmocknccl-preload.so", "libmocknccl-clock.so")
                 : List.of(lib + "/libnccl.so.2", lib + "/libmocknccl-clock.so");
         Map<String, String> active = new HashMap<>(environment);
-        active.put("LD_PRELOAD", prepend(preload, environment.getOrDefault("LD_PRELOAD", "")));
+        active.put("LD_PRELOAD", preloading(preload, environment.getOrDefault("LD_PRELOAD", "")));
         active.put("LD_LIBRARY_PATH", prepend(List.of(lib), environment.getOrDefault("LD_LIBRARY_PATH", "")));
         // Last, because a shared prefix such as /usr/local must not get ahead of the user's virtual environment.
         String path = SearchPath.of(environment);
         active.put("PATH", List.of(path.split(":", -1)).contains(root + "/bin") ? path : path + ":" + root + "/bin");
         return active;
+    }
+
+    /** AddressSanitizer refuses to start unless it is the first library, so it keeps that place. */
+    private static String preloading(List<String> ours, String theirs) {
+        Matcher asan = LEADING_ASAN.matcher(theirs);
+        return asan.lookingAt()
+                ? asan.group(1) + ":" + prepend(ours, theirs.substring(asan.end()))
+                : prepend(ours, theirs);
     }
 
     private static String prepend(List<String> ours, String theirs) {
