@@ -15,7 +15,7 @@ import org.mocknccl.cli.fit.Deviation;
 import org.mocknccl.cli.fit.Fit;
 import org.mocknccl.cli.fit.Fit.Evidence;
 import org.mocknccl.cli.fit.Sweep;
-import org.mocknccl.cli.report.Numbers;
+import org.mocknccl.cli.output.Numbers;
 import org.mocknccl.config.BuiltIns;
 import org.mocknccl.config.Parameter;
 import org.mocknccl.config.Tuning;

@@ -12,11 +12,11 @@ import java.util.function.Predicate;
 import org.mocknccl.cli.fit.Calibration;
 import org.mocknccl.cli.fit.Quantiles;
 import org.mocknccl.cli.fit.Sweep;
-import org.mocknccl.cli.report.Chart;
-import org.mocknccl.cli.report.Chart.Dot;
-import org.mocknccl.cli.report.Chart.Scale;
-import org.mocknccl.cli.report.Chart.Style;
-import org.mocknccl.cli.report.Numbers;
+import org.mocknccl.cli.output.Chart;
+import org.mocknccl.cli.output.Chart.Dot;
+import org.mocknccl.cli.output.Chart.Scale;
+import org.mocknccl.cli.output.Chart.Style;
+import org.mocknccl.cli.output.Numbers;
 
 /** Fits the built-in tunings, writes them and the accuracy plot, and prints the tables of docs/accuracy.md. */
 public final class Main {

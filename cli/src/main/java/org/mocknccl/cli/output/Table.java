@@ -1,4 +1,4 @@
-package org.mocknccl.cli.report;
+package org.mocknccl.cli.output;
 
 import java.io.PrintWriter;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
-package org.mocknccl.cli.report;
+package org.mocknccl.cli.output;
 
 import java.util.Comparator;
 import java.util.List;
 import org.mocknccl.cli.fit.Sweep.Point;
-import org.mocknccl.cli.report.Chart.Dot;
-import org.mocknccl.cli.report.Chart.Scale;
-import org.mocknccl.cli.report.Chart.Style;
+import org.mocknccl.cli.output.Chart.Dot;
+import org.mocknccl.cli.output.Chart.Scale;
+import org.mocknccl.cli.output.Chart.Style;
 
 /** Times over sizes, to be drawn. */
 public record Curve(String name, Style style, List<Point> points) {

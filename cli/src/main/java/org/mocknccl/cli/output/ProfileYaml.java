@@ -1,4 +1,4 @@
-package org.mocknccl.cli.report;
+package org.mocknccl.cli.output;
 
 import java.util.List;
 import java.util.function.Predicate;
