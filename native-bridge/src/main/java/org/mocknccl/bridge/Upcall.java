@@ -8,8 +8,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import org.mocknccl.bridge.calls.BlasFailures;
-import org.mocknccl.bridge.calls.Calls;
+import org.mocknccl.bridge.calls.Failures;
 import org.mocknccl.bridge.dispatch.Dispatcher;
 
 /** The one way from C into Java: {@code int upcall(int id, const int64_t *arguments)}. */
@@ -33,13 +32,7 @@ final class Upcall {
             return Dispatcher.call(id, arguments);
         } catch (Throwable failure) {
             try {
-                String function = Dispatcher.name(id);
-                if (function.startsWith("cublas")) {
-                    return BlasFailures.report(function, failure);
-                }
-                return function.startsWith("nccl")
-                        ? Calls.ncclFailure(function, failure)
-                        : Calls.cudaFailure(function, failure);
+                return Failures.report(Dispatcher.name(id), failure);
             } catch (Throwable _) {
                 return UNREPORTED_FAILURE;
             }

@@ -7,11 +7,11 @@ import org.mocknccl.config.ConfigException;
 import org.mocknccl.status.CudaException;
 
 /** What becomes of a cuBLAS or cuBLASLt call that throws. */
-public final class BlasFailures {
+final class BlasFailures {
     private BlasFailures() {}
 
     /** Names the cause on stderr, and gives the {@code cublasStatus_t}. */
-    public static int report(String function, Throwable failure) {
+    static int report(String function, Throwable failure) {
         return switch (failure) {
             case BlasException blas -> report(function, blas.text(), status(blas));
             case CudaException cuda -> report(function, cuda.text(), status(cuda));

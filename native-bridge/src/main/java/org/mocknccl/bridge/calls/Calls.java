@@ -5,19 +5,15 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.bridge.core.NcclLastError;
 import org.mocknccl.comm.Nccl;
-import org.mocknccl.config.ConfigException;
 import org.mocknccl.device.Cuda;
 import org.mocknccl.engine.Engine;
 import org.mocknccl.host.Handles;
 import org.mocknccl.host.Host;
 import org.mocknccl.host.Threads;
 import org.mocknccl.log.Stderr;
-import org.mocknccl.status.CudaError;
-import org.mocknccl.status.CudaException;
-import org.mocknccl.status.NcclException;
 import org.mocknccl.time.ProgramClock;
 
-/** The life of the engine in this process, and what becomes of a call that throws. */
+/** The life of the engine in this process. */
 public final class Calls {
     private record Surroundings(Host host, ProgramClock clock, Threads threads, Stderr stderr) {}
 
@@ -46,38 +42,13 @@ public final class Calls {
         Training.run(host, clock);
     }
 
-    public static int ncclFailure(String function, Throwable failure) {
-        NcclException error = Nccl.asNcclError(failure);
-        Engine started = engine;
-        if (started == null) {
-            NcclLastError.set(error.text());
-        } else {
-            started.nccl().warn(error);
-        }
-        explain(function, error.text());
-        return error.result().code();
-    }
-
-    /** For the runtime and the driver alike. */
-    public static int cudaFailure(String function, Throwable failure) {
-        CudaException error = switch (failure) {
-            case CudaException known -> known;
-            case ConfigException config ->
-                new CudaException(CudaError.INITIALIZATION_ERROR, String.valueOf(config.getMessage()));
-            default ->
-                new CudaException(CudaError.UNKNOWN, Nccl.asNcclError(failure).text());
-        };
-        // Programs provoke these two on purpose, to find out how things stand.
-        if (error.error() != CudaError.PEER_ACCESS_ALREADY_ENABLED && error.error() != CudaError.NO_DEVICE) {
-            explain(function, error.text());
-        }
-        boolean driver = !function.contains("cuda");
-        return (driver && error.error() == CudaError.INVALID_CONFIGURATION ? CudaError.INVALID_VALUE : error.error())
-                .code();
-    }
-
     static void explain(String function, String cause) {
         requireNonNull(surroundings).stderr().explain(cause, function + ": " + cause);
+    }
+
+    /** Null until a call has needed it. */
+    static @Nullable Engine startedEngine() {
+        return engine;
     }
 
     static Engine engine() {
