@@ -106,10 +106,7 @@ public final class Communicator {
     public NcclResult finalizeWork() {
         Formed current = fitToEnd();
         synchronized (this) {
-            if (finalized || revoked) {
-                throw NcclException.invalidArgument(
-                        "the communicator has been " + (revoked ? "revoked" : "finalized") + " already");
-            }
+            checkNeitherFinalizedNorRevoked();
             finalized = true;
         }
         if (config.blocking()) {
@@ -126,10 +123,7 @@ public final class Communicator {
     public void revoke() {
         Formed current = ready();
         synchronized (this) {
-            if (finalized || revoked) {
-                throw NcclException.invalidArgument(
-                        "the communicator has been " + (revoked ? "revoked" : "finalized") + " already");
-            }
+            checkNeitherFinalizedNorRevoked();
             revoked = true;
         }
         stop(current, REVOKED);
@@ -257,6 +251,13 @@ public final class Communicator {
     void discard() {
         services.handles().remove(handle);
         services.live().remove(this);
+    }
+
+    private void checkNeitherFinalizedNorRevoked() {
+        if (finalized || revoked) {
+            throw NcclException.invalidArgument(
+                    "the communicator has been " + (revoked ? "revoked" : "finalized") + " already");
+        }
     }
 
     private void drain(Formed current) {

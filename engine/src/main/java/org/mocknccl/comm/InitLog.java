@@ -124,10 +124,11 @@ final class InitLog {
 
     /** Those that have an effect here. */
     private void variables(int device) {
-        for (String name : log.shows(NcclLog.Subsystem.ENV)
-                ? Stream.concat(INTEGER_VARIABLES.stream(), TEXT_VARIABLES.stream())
-                        .toList()
-                : List.<String>of()) {
+        if (!log.shows(NcclLog.Subsystem.ENV)) {
+            return;
+        }
+        for (String name : Stream.concat(INTEGER_VARIABLES.stream(), TEXT_VARIABLES.stream())
+                .toList()) {
             String value = environment.get(name);
             if (value != null) {
                 log.info(

@@ -59,10 +59,6 @@ public final class Trace {
         }
     }
 
-    public boolean isOn() {
-        return output != null;
-    }
-
     public RankTrace rank(long commId, int rank, int ranks, String node, int device) {
         if (output == null) {
             return RankTrace.OFF;

@@ -45,7 +45,6 @@ class TraceTest {
     void isOffWithoutTheSetting() {
         Trace trace = Trace.open(Settings.load(Map.of()), host, stderr);
 
-        assertThat(trace.isOn()).isFalse();
         assertThat(trace.rank(1, 0, 1, "node", 0)).isSameAs(RankTrace.OFF);
     }
 
@@ -65,8 +64,8 @@ class TraceTest {
     void podsWithOneNameAndPidGetAFileEach() {
         for (int pod = 0; pod < 3; pod++) {
             assertThat(Trace.open(directory.toString(), "../pod", SMALL_BYTES, stderr)
-                            .isOn())
-                    .isTrue();
+                            .rank(1, 0, 1, "node", 0))
+                    .isNotSameAs(RankTrace.OFF);
         }
 
         String stem = "_._pod-" + ProcessHandle.current().pid();
