@@ -1,6 +1,7 @@
 /*
  * all_reduce BYTES WARMUP_CALLS BATCHES CALLS [IDLE_S]: one rank of float sums, on NCCL or, with -DMPI, on MPI. Each
  * rank prints the microseconds of a call in each batch, or, with IDLE_S, those of CPU that it then uses in a second.
+ * The variable SMALL_CALLS asks for so many calls of 16 KiB first, which is a quick way to get the JVM to compile.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,8 @@
 #include <unistd.h>
 
 #define CHECK(call) ((call) == 0 ? (void)0 : (fprintf(stderr, "%s failed\n", #call), exit(1)))
+
+enum { SMALL_COUNT = 4096 };
 
 static int rank, ranks;
 static float *input, *output;
@@ -46,7 +49,7 @@ static void begin(size_t bytes) {
     snprintf(address, sizeof address, "%s:%s", getenv("MASTER_ADDR"), getenv("MASTER_PORT"));
     setenv("NCCL_COMM_ID", address, 1);
     ncclUniqueId id;
-    CHECK(cudaSetDevice(rank));
+    CHECK(cudaSetDevice(atoi(getenv("LOCAL_RANK"))));
     CHECK(ncclGetUniqueId(&id));
     CHECK(ncclCommInitRank(&comm, ranks, id, rank));
     CHECK(cudaStreamCreate(&stream));
@@ -89,6 +92,8 @@ int main(int argc, char **argv) {
         input[i] = (float)(i % 1000 + (size_t)rank);
         output[i] = -1;
     }
+    const char *small_calls = getenv("SMALL_CALLS");
+    reduce(count < SMALL_COUNT ? count : SMALL_COUNT, small_calls ? atoi(small_calls) : 0);
     reduce(count, atoi(argv[2]));
     for (int batch = atoi(argv[3]); batch > 0; batch--) {
         double start_us = now_us(CLOCK_MONOTONIC);

@@ -41,7 +41,7 @@ final class Chain {
             return Flow.copy(call.sendAddress(), call.recvAddress(), chain.bytes);
         }
         return switch (collective) {
-            case ALL_REDUCE -> chain.reduce(1, _ -> 0, _ -> true);
+            case ALL_REDUCE -> team.ranks() == 2 ? new Pair(call, call.reducer(2), team.rank()).allReduce() : chain.reduce(1, _ -> 0, _ -> true);
             case REDUCE -> chain.reduce(1, _ -> root, _ -> team.rank() == root);
             case REDUCE_SCATTER -> chain.reduce(team.ranks(), share -> share, share -> share == team.rank());
             case BROADCAST -> chain.broadcast(root);
@@ -59,8 +59,7 @@ final class Chain {
         IntFunction<Flow> result = share -> flow().to(lowestRank.applyAsInt(share) < rank ? below : Flow.NOBODY)
                 .keep(kept.test(share) ? call.recvAddress() : 0);
         boolean last = above == Flow.NOBODY;
-        RedOp op = call.signature().op();
-        boolean unchanged = below == Flow.NOBODY && op != RedOp.AVG && op != RedOp.PRE_MUL_SUM;
+        boolean unchanged = below == Flow.NOBODY && !reducer.scalesInputs();
         Task up = Task.inOrder(shares, share -> {
             Flow flow = (last ? result.apply(share) : flow().to(above))
                     .from(below)

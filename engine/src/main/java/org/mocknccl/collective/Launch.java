@@ -202,7 +202,7 @@ final class Launch implements Work {
                 watch.close();
                 rank.stalls.clear();
             } else if (!drowsy) {
-                polling.pause(wires.refusals());
+                polling.pause();
             } else {
                 waitedNs = watch.stillWaiting();
                 if (rank.health().hasFailed() && waitedNs >= LINGER_NS) {

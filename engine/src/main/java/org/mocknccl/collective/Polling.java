@@ -2,38 +2,41 @@ package org.mocknccl.collective;
 
 /**
  * How long a rank's launches look for work before they sleep. They spin for a peer that is running, then yield to one
- * that may need this core. Where that has not paid lately, because ranks far outnumber cores, they soon go to sleep.
- * Effort is counted in lanes that were tried in vain.
+ * that may need this core. Ranks that sleep at every step wake each other onto one core, and leave the others idle.
  */
 final class Polling {
-    private static final int SPIN_TRIES = 32;
-    private static final int MOST_TRIES = 256;
+    private static final int SPINS = 8;
+    private static final long LEAST_NS = 10_000;
+    private static final long MOST_NS = 1_000_000;
 
-    /** After a shorter sleep, polling would have been cheaper. */
-    private static final long LONG_SLEEP_NS = 500_000;
-
-    private int allowedTries = MOST_TRIES;
-    private int tries;
+    private long allowedNs = MOST_NS;
+    private int pauses;
+    private long sinceRealNs;
+    private boolean over;
 
     boolean isOver() {
-        return tries >= allowedTries;
+        return over;
     }
 
     void restart() {
-        tries = 0;
+        pauses = 0;
+        over = false;
     }
 
     @SuppressWarnings("ThreadPriorityCheck")
-    void pause(int lanesTried) {
-        tries += Math.max(1, lanesTried);
-        if (tries < SPIN_TRIES) {
+    void pause() {
+        if (++pauses < SPINS) {
             Thread.onSpinWait();
+        } else if (pauses == SPINS) {
+            sinceRealNs = System.nanoTime();
         } else {
             Thread.yield();
+            over = System.nanoTime() - sinceRealNs >= allowedNs;
         }
     }
 
+    /** Where peers are usually far off, as when ranks far outnumber cores, polling only takes time from them. */
     void slept(long durationNs) {
-        allowedTries = durationNs < LONG_SLEEP_NS ? MOST_TRIES : Math.max(SPIN_TRIES + 2, allowedTries / 2);
+        allowedNs = durationNs < MOST_NS ? Math.min(MOST_NS, 2 * allowedNs) : Math.max(LEAST_NS, allowedNs / 2);
     }
 }

@@ -37,7 +37,7 @@ final class Wires {
     private @Nullable List<Wait> waits;
     private boolean drowsy;
     private boolean moved;
-    private int refusals;
+    
     private boolean met;
     private long metRealNs;
     private long arrivedRealNs;
@@ -59,17 +59,14 @@ final class Wires {
         this.drowsy = drowsy;
         this.waits = waits;
         moved = false;
-        refusals = 0;
+        
     }
 
     boolean moved() {
         return moved;
     }
 
-    /** How many lanes were tried in vain in this pass. */
-    int refusals() {
-        return refusals;
-    }
+    
 
     void progress() {
         moved = true;
@@ -187,7 +184,7 @@ final class Wires {
             return true;
         }
         unflushed.removeIf(Outlet::flush);
-        refusals += unflushed.size();
+        
         if (drowsy) {
             unflushed.forEach(Outlet::watch);
         }
@@ -244,7 +241,7 @@ final class Wires {
     }
 
     private void refused(int peer, Lane lane, boolean reading, long peerBytes) {
-        refusals++;
+        
         if (waits != null) {
             // Ranks that have agreed on a collective always finish moving its payload.
             waits.add(new Wait(

@@ -25,7 +25,7 @@ public final class Stream {
     /** Beyond this it lets a stream that is moving catch up, since a long queue outlives the cache and the young heap. */
     private static final int LONG_QUEUE = 1024;
 
-    private static final int SHORT_QUEUE = 256;
+    private static final int SHORT_QUEUE = 768;
 
     /** The longest such pause. A stream that takes nothing meanwhile may be waiting for the submitting thread. */
     private static final long STALL_MS = 20;

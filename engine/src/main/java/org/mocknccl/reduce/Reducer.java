@@ -30,7 +30,12 @@ public final class Reducer {
         this.scalarBits = floatAverage ? reciprocalBits(type, ranks) : scalarBits;
     }
 
-    /** Makes a rank's input the first partial result. */
+    /** If not, {@link #first} is a plain copy. */
+public boolean scalesInputs() {
+return scales;
+}
+
+/** Makes a rank's input the first partial result. */
     public void first(long out, long own, long bytes) {
         requireWholeElements(bytes);
         if (scales) {

@@ -14,8 +14,8 @@ public enum Lane {
     /** A ring pads each run of bytes to this, so that no element or envelope is ever split. */
     public static final int UNIT_BYTES = 32;
 
-    /** The most that moves in one step: small enough to stay in the cache, and to keep a chain of ranks busy. */
-    public static final long PIECE_BYTES = 128 << 10;
+    /** The most that moves in one step. On a socket each step is a system call. */
+public static final long PIECE_BYTES = 512 << 10;
 
     private static final Lane[] ALL = values();
     static final int COUNT = ALL.length;

@@ -16,6 +16,10 @@ import org.mocknccl.memory.Region;
 final class Ring {
     private static final long HEADER_BYTES = 192;
 
+/** Small enough to stay in the cache, and to keep a chain of ranks busy. */
+private static final long PIECE_BYTES = 128 << 10;
+
+
     private final long written;
     private final long consumed;
     private final long data;
@@ -49,7 +53,7 @@ final class Ring {
         if (position - seenConsumedBytes > capacityBytes / 2) {
             seenConsumedBytes = consumedBytes();
         }
-        return Math.min(capacityBytes - (position - seenConsumedBytes), untilWrap(position));
+        return Math.min(capacityBytes - (position - seenConsumedBytes), longestPiece(position));
     }
 
     long writeAddress() {
@@ -63,7 +67,7 @@ final class Ring {
     /** Waiting bytes in one piece from {@link #readAddress}, in whole units. */
     long readableBytes() {
         long position = consumedBytes();
-        return Math.min(writtenBytes() - position, untilWrap(position)) & -Lane.UNIT_BYTES;
+        return Math.min(writtenBytes() - position, longestPiece(position)) & -Lane.UNIT_BYTES;
     }
 
     long readAddress() {
@@ -74,7 +78,7 @@ final class Ring {
         AddressSpace.putLongRelease(consumed, consumedBytes() + bytes);
     }
 
-    private long untilWrap(long position) {
-        return capacityBytes - (position & (capacityBytes - 1));
+    private long longestPiece(long position) {
+return Math.min(PIECE_BYTES, capacityBytes - (position & (capacityBytes - 1)));
     }
 }

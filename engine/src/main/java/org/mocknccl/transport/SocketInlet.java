@@ -6,7 +6,10 @@ import org.mocknccl.memory.Region;
 
 /** An inlet from a socket of its own. It never reads ahead of what is wanted, so its buffer is empty between runs. */
 final class SocketInlet implements Inlet {
-    private final BareSocket socket;
+    /** A socket stops anywhere, but a reduction is quickest on whole pages. */
+private static final int GRAIN_BYTES = 4096;
+
+private final BareSocket socket;
     private final Region buffer;
     private long startBytes;
     private long heldBytes;
@@ -19,12 +22,12 @@ final class SocketInlet implements Inlet {
 
     @Override
     public long peek(long wantedBytes) {
-        if (heldBytes < Math.min(wantedBytes, Lane.UNIT_BYTES)) {
+        if (heldBytes < Math.min(wantedBytes, GRAIN_BYTES)) {
             AddressSpace.copy(address(), buffer.address(), heldBytes);
             startBytes = 0;
             heldBytes += socket.read(address() + heldBytes, Math.min(wantedBytes, buffer.bytes()) - heldBytes);
         }
-        return heldBytes >= wantedBytes ? wantedBytes : heldBytes & -Lane.UNIT_BYTES;
+        return heldBytes >= wantedBytes ? wantedBytes : heldBytes & -GRAIN_BYTES;
     }
 
     @Override
