@@ -11,7 +11,6 @@ final class AgainstMpi implements Benchmark {
     private static final String MPIRUN =
             "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo";
     private static final int ROUNDS = 3;
-    
 
     private record Size(String name, long bytes, int smallCalls, int warmupCalls, int batches, int callsInBatch) {}
 
@@ -26,14 +25,15 @@ final class AgainstMpi implements Benchmark {
     public List<Row> run(Workbench bench) throws IOException, InterruptedException {
         var cases = new ArrayList<Case>();
         for (boolean tcp : new boolean[] {false, true}) {
-            for (Size size : List.of(new Size("1 MiB", 1 << 20, 30_000, 1000, 7, 100), new Size("64 MiB", 64 << 20, 3000, 5, 5, 2))) {
+            for (Size size : List.of(
+                    new Size("1 MiB", 1 << 20, 30_000, 1000, 7, 100), new Size("64 MiB", 64 << 20, 3000, 5, 5, 2))) {
                 for (int processes : new int[] {2, 4}) {
                     cases.add(new Case(size, processes, tcp, tcp ? 1 : 0.83));
                 }
             }
         }
         cases.add(new Case(new Size("8 B", 8, 0, 500_000, 7, 50_000), 2, false, 10));
-cases.add(new Case(new Size("The first 200 calls of 1 MiB", 1 << 20, 0, 1, 1, 200), 2, false, Row.NO_TARGET));
+        cases.add(new Case(new Size("The first 200 calls of 1 MiB", 1 << 20, 0, 1, 1, 200), 2, false, Row.NO_TARGET));
 
         Path ours = bench.buildNcclRank();
         Path theirs = bench.build("mpi_all_reduce", "all_reduce.c", "mpicc", "-O2", "-DMPI");
@@ -49,15 +49,16 @@ cases.add(new Case(new Size("The first 200 calls of 1 MiB", 1 << 20, 0, 1, 1, 20
         Size size = each.size();
         List<Object> work = List.of(size.bytes(), size.warmupCalls(), size.batches(), size.callsInBatch());
         String small = "SMALL_CALLS=" + size.smallCalls();
-String options = NO_MODEL + " -n " + each.processes() + " --transport " + (each.tcp() ? "tcp" : "auto");
+        String options = NO_MODEL + " -n " + each.processes() + " --transport " + (each.tcp() ? "tcp" : "auto");
         String mpirun = MPIRUN + " -np " + each.processes() + " --mca btl self," + (each.tcp() ? "tcp" : "vader");
         return Row.alternating(
                 size.name() + ", " + each.processes() + " processes, " + (each.tcp() ? "TCP" : "shared memory"),
                 "us",
                 ROUNDS,
-                () -> Row.median(bench.mocknccl(options, "env", small, ours, work).numbers()),
                 () -> Row.median(
-                        bench.run(small, List.of(mpirun.split(" ")), theirs, work).numbers()),
+                        bench.mocknccl(options, "env", small, ours, work).numbers()),
+                () -> Row.median(bench.run(small, List.of(mpirun.split(" ")), theirs, work)
+                        .numbers()),
                 each.limit());
     }
 }

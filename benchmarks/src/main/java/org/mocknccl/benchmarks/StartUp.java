@@ -12,7 +12,8 @@ final class StartUp implements Benchmark {
     private static final int ROUNDS = 11;
 
     /** As a scheduler starts them: each with its own variables, and nothing of ours in between. */
-    private static final String TWO_RANKS = "RANK=0 LOCAL_RANK=0 \"$0\" 8 1 0 0 & RANK=1 LOCAL_RANK=1 \"$0\" 8 1 0 0 && wait $!";
+    private static final String TWO_RANKS =
+            "RANK=0 LOCAL_RANK=0 \"$0\" 8 1 0 0 & RANK=1 LOCAL_RANK=1 \"$0\" 8 1 0 0 && wait $!";
 
     @Override
     public String name() {

@@ -41,7 +41,10 @@ final class Chain {
             return Flow.copy(call.sendAddress(), call.recvAddress(), chain.bytes);
         }
         return switch (collective) {
-            case ALL_REDUCE -> team.ranks() == 2 ? new Pair(call, call.reducer(2), team.rank()).allReduce() : chain.reduce(1, _ -> 0, _ -> true);
+            case ALL_REDUCE ->
+                team.ranks() == 2
+                        ? new Pair(call, call.reducer(2), team.rank()).allReduce()
+                        : chain.reduce(1, _ -> 0, _ -> true);
             case REDUCE -> chain.reduce(1, _ -> root, _ -> team.rank() == root);
             case REDUCE_SCATTER -> chain.reduce(team.ranks(), share -> share, share -> share == team.rank());
             case BROADCAST -> chain.broadcast(root);

@@ -3,6 +3,7 @@ package org.mocknccl.collective;
 import java.util.List;
 import org.mocknccl.reduce.Reducer;
 import org.mocknccl.transport.Lane;
+
 /**
  * AllReduce between two ranks. A {@link Chain} would leave all the arithmetic to one of them. Two operands give the same
  * bits in either order, so here each reduces half of every block, and they swap the results.
@@ -32,7 +33,11 @@ record Pair(Call call, Reducer reducer, int rank) {
         int peer = 1 - rank;
         long result = call.recvAddress() + own.startBytes;
         Flow give = theirs.flow().source(call.sendAddress() + theirs.startBytes).to(peer);
-        Flow reduce = own.flow().from(peer).source(call.sendAddress() + own.startBytes).reducing(reducer, true).keep(result);
+        Flow reduce = own.flow()
+                .from(peer)
+                .source(call.sendAddress() + own.startBytes)
+                .reducing(reducer, true)
+                .keep(result);
         Flow tell = own.flow().source(result).to(peer);
         Flow hear = theirs.flow().from(peer).keep(call.recvAddress() + theirs.startBytes);
         return Task.inOrder(

@@ -37,7 +37,7 @@ final class Wires {
     private @Nullable List<Wait> waits;
     private boolean drowsy;
     private boolean moved;
-    
+
     private boolean met;
     private long metRealNs;
     private long arrivedRealNs;
@@ -59,14 +59,11 @@ final class Wires {
         this.drowsy = drowsy;
         this.waits = waits;
         moved = false;
-        
     }
 
     boolean moved() {
         return moved;
     }
-
-    
 
     void progress() {
         moved = true;
@@ -184,7 +181,7 @@ final class Wires {
             return true;
         }
         unflushed.removeIf(Outlet::flush);
-        
+
         if (drowsy) {
             unflushed.forEach(Outlet::watch);
         }
@@ -241,7 +238,7 @@ final class Wires {
     }
 
     private void refused(int peer, Lane lane, boolean reading, long peerBytes) {
-        
+
         if (waits != null) {
             // Ranks that have agreed on a collective always finish moving its payload.
             waits.add(new Wait(

@@ -33,12 +33,12 @@ public final class Groups {
     public record Simulation(NcclResult result, @Nullable Double estimatedUs) {}
 
     private final Services services;
-    private final Calls calls;
+    private final RequestChecker checker;
     private final ThreadLocal<Group> current = ThreadLocal.withInitial(Group::new);
 
     Groups(Services services) {
         this.services = services;
-        calls = new Calls(services);
+        checker = new RequestChecker(services);
     }
 
     public void start() {
@@ -104,8 +104,8 @@ public final class Groups {
     }
 
     private void add(Request request, Communicator comm, Team team) {
-        Call call = calls.check(request, comm, team);
-        var stream = calls.stream(request, comm);
+        Call call = checker.check(request, comm, team);
+        var stream = checker.stream(request, comm);
         if (request.count() == 0 && !request.collective().hasPeer()) {
             return;
         }

@@ -27,7 +27,7 @@ public final class RedOps {
      *
      * @param onDevice true to read the scalar when the work runs, false to copy it now */
     public int create(long scalarAddress, int typeCode, boolean onDevice) {
-        DataType type = Calls.type("ncclRedOpCreatePreMulSum", typeCode);
+        DataType type = RequestChecker.type("ncclRedOpCreatePreMulSum", typeCode);
         var scalar = onDevice
                 ? new Call.Scalar(0, scalarAddress)
                 : new Call.Scalar(Call.Scalar.read(scalarAddress, type), 0);

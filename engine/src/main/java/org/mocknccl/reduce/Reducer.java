@@ -31,11 +31,11 @@ public final class Reducer {
     }
 
     /** If not, {@link #first} is a plain copy. */
-public boolean scalesInputs() {
-return scales;
-}
+    public boolean scalesInputs() {
+        return scales;
+    }
 
-/** Makes a rank's input the first partial result. */
+    /** Makes a rank's input the first partial result. */
     public void first(long out, long own, long bytes) {
         requireWholeElements(bytes);
         if (scales) {

@@ -38,13 +38,11 @@ public record Roster(Key key, List<Member> members) implements Message {
     public Placement placement() {
         var nodes = new HashMap<String, Integer>();
         int[] nodeOfRank = new int[members.size()];
-        int[] gpuOfRank = new int[members.size()];
         for (int rank = 0; rank < members.size(); rank++) {
             nodes.putIfAbsent(members.get(rank).node(), nodes.size());
             nodeOfRank[rank] = requireNonNull(nodes.get(members.get(rank).node()));
-            gpuOfRank[rank] = members.get(rank).gpu();
         }
-        return new Placement(nodeOfRank, gpuOfRank);
+        return new Placement(nodeOfRank);
     }
 
     static Roster read(DataInput in) throws IOException {

@@ -3,7 +3,6 @@ package org.mocknccl.topology;
 /** Where the ranks of one communicator sit. Immutable, so that the ranks of a process can share one. */
 public final class Placement {
     private final int[] nodeOfRank;
-    private final int[] gpuOfRank;
     private final int[] ranksOnNode;
     private final int mostRanksOnANode;
 
@@ -11,14 +10,12 @@ public final class Placement {
      * Copies both arrays.
      *
      * @param nodeOfRank nodes are numbered densely from 0
-     * @param gpuOfRank the GPU's index within its node
      */
-    public Placement(int[] nodeOfRank, int[] gpuOfRank) {
-        if (nodeOfRank.length == 0 || nodeOfRank.length != gpuOfRank.length) {
+    public Placement(int[] nodeOfRank) {
+        if (nodeOfRank.length == 0) {
             throw new IllegalArgumentException("a placement needs one node and one GPU for each of its ranks");
         }
         this.nodeOfRank = nodeOfRank.clone();
-        this.gpuOfRank = gpuOfRank.clone();
         int lastNode = 0;
         for (int node : nodeOfRank) {
             lastNode = Math.max(lastNode, node);
@@ -39,12 +36,10 @@ public final class Placement {
     /** Consecutive ranks fill each node in turn. */
     public static Placement even(int nodes, int ranksPerNode) {
         int[] nodeOfRank = new int[Math.multiplyExact(nodes, ranksPerNode)];
-        int[] gpuOfRank = new int[nodeOfRank.length];
         for (int rank = 0; rank < nodeOfRank.length; rank++) {
             nodeOfRank[rank] = rank / ranksPerNode;
-            gpuOfRank[rank] = rank % ranksPerNode;
         }
-        return new Placement(nodeOfRank, gpuOfRank);
+        return new Placement(nodeOfRank);
     }
 
     public int ranks() {
@@ -57,10 +52,6 @@ public final class Placement {
 
     public int nodeOf(int rank) {
         return nodeOfRank[rank];
-    }
-
-    public int gpuOf(int rank) {
-        return gpuOfRank[rank];
     }
 
     public int ranksOn(int node) {

@@ -15,7 +15,7 @@ public enum Lane {
     public static final int UNIT_BYTES = 32;
 
     /** The most that moves in one step. On a socket each step is a system call. */
-public static final long PIECE_BYTES = 512 << 10;
+    public static final long PIECE_BYTES = 512 << 10;
 
     private static final Lane[] ALL = values();
     static final int COUNT = ALL.length;

@@ -16,9 +16,8 @@ import org.mocknccl.memory.Region;
 final class Ring {
     private static final long HEADER_BYTES = 192;
 
-/** Small enough to stay in the cache, and to keep a chain of ranks busy. */
-private static final long PIECE_BYTES = 128 << 10;
-
+    /** Small enough to stay in the cache, and to keep a chain of ranks busy. */
+    private static final long PIECE_BYTES = 128 << 10;
 
     private final long written;
     private final long consumed;
@@ -79,6 +78,6 @@ private static final long PIECE_BYTES = 128 << 10;
     }
 
     private long longestPiece(long position) {
-return Math.min(PIECE_BYTES, capacityBytes - (position & (capacityBytes - 1)));
+        return Math.min(PIECE_BYTES, capacityBytes - (position & (capacityBytes - 1)));
     }
 }

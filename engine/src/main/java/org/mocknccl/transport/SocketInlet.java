@@ -7,9 +7,9 @@ import org.mocknccl.memory.Region;
 /** An inlet from a socket of its own. It never reads ahead of what is wanted, so its buffer is empty between runs. */
 final class SocketInlet implements Inlet {
     /** A socket stops anywhere, but a reduction is quickest on whole pages. */
-private static final int GRAIN_BYTES = 4096;
+    private static final int GRAIN_BYTES = 4096;
 
-private final BareSocket socket;
+    private final BareSocket socket;
     private final Region buffer;
     private long startBytes;
     private long heldBytes;

@@ -70,24 +70,24 @@ class RightAnswersTest {
     }
 
     @ParameterizedTest
-@EnumSource
-void aPairGivesTheBitsOfRankOrder(Job.Route route) {
-var random = new Random(4);
-try (var job = new Job(route, 2)) {
-for (DataType type : DataType.values()) {
-for (RedOp op : RedOp.values()) {
-trial(Collective.ALL_REDUCE, type, op, 1031, random).run(job);
-}
-}
-// The last block is too short to halve.
-for (boolean inPlace : new boolean[] {false, true}) {
-new Trial(Collective.ALL_REDUCE, DataType.FLOAT32, RedOp.AVG, (1 << 19) + 3, inPlace, 5).run(job);
-}
-}
-}
+    @EnumSource
+    void aPairGivesTheBitsOfRankOrder(Job.Route route) {
+        var random = new Random(4);
+        try (var job = new Job(route, 2)) {
+            for (DataType type : DataType.values()) {
+                for (RedOp op : RedOp.values()) {
+                    trial(Collective.ALL_REDUCE, type, op, 1031, random).run(job);
+                }
+            }
+            // The last block is too short to halve.
+            for (boolean inPlace : new boolean[] {false, true}) {
+                new Trial(Collective.ALL_REDUCE, DataType.FLOAT32, RedOp.AVG, (1 << 19) + 3, inPlace, 5).run(job);
+            }
+        }
+    }
 
-@Test
-void oneCommunicatorMixesSharedMemoryAndSockets() {
+    @Test
+    void oneCommunicatorMixesSharedMemoryAndSockets() {
         var random = new Random(2);
         try (var job = new Job(
                 Job.Route.SHARED_MEMORY, 5, rank -> rank == 2 ? List.of("MOCK_NCCL_TRANSPORT=tcp") : List.of())) {

@@ -55,17 +55,17 @@ class SocketLaneTest {
     }
 
     @Test
-void anInletShowsWholePagesOrTheRestOfTheRun() throws IOException {
-var inlet = new SocketInlet(socket, Region.reserve(Lane.PIECE_BYTES));
-byte[] run = randomBytes(5075);
-far.write(ByteBuffer.wrap(run, 0, 4141));
-assertThat(take(inlet, 5075)).isEqualTo(Arrays.copyOfRange(run, 0, 4096));
-assertThat(inlet.peek(979)).isZero();
-far.write(ByteBuffer.wrap(Arrays.copyOfRange(run, 4141, 5100)));
-assertThat(take(inlet, 979)).isEqualTo(Arrays.copyOfRange(run, 4096, 5075));
-assertThat(take(inlet, 25)).as("the next run was left in the socket").isEqualTo(new byte[25]);
-assertThat(inlet.consumedBytes()).isEqualTo(5100);
-}
+    void anInletShowsWholePagesOrTheRestOfTheRun() throws IOException {
+        var inlet = new SocketInlet(socket, Region.reserve(Lane.PIECE_BYTES));
+        byte[] run = randomBytes(5075);
+        far.write(ByteBuffer.wrap(run, 0, 4141));
+        assertThat(take(inlet, 5075)).isEqualTo(Arrays.copyOfRange(run, 0, 4096));
+        assertThat(inlet.peek(979)).isZero();
+        far.write(ByteBuffer.wrap(Arrays.copyOfRange(run, 4141, 5100)));
+        assertThat(take(inlet, 979)).isEqualTo(Arrays.copyOfRange(run, 4096, 5075));
+        assertThat(take(inlet, 25)).as("the next run was left in the socket").isEqualTo(new byte[25]);
+        assertThat(inlet.consumedBytes()).isEqualTo(5100);
+    }
 
     @Test
     void anInletIsExhaustedOnlyAfterTheLastByte() throws IOException {

@@ -13,14 +13,14 @@ import org.mocknccl.status.NcclException;
 import org.mocknccl.status.NcclResult;
 
 /** Checks communication calls, with NCCL's codes and words. */
-final class Calls {
+final class RequestChecker {
     private static final DataType[] TYPES = DataType.values();
     private static final int FIRST_FP8_MAJOR = 9;
 
     private final Services services;
     private final boolean checkPointers;
 
-    Calls(Services services) {
+    RequestChecker(Services services) {
         this.services = services;
         checkPointers = services.environment().integer("NCCL_CHECK_POINTERS", 0) != 0;
     }
