@@ -42,14 +42,21 @@ static void end(void) {
 static ncclComm_t comm;
 static cudaStream_t stream;
 
+/* From Open MPI's launcher, or else from ours. */
+static int variable(const char *open_mpi_name, const char *name) {
+    const char *text = getenv(open_mpi_name) ? getenv(open_mpi_name) : getenv(name);
+    CHECK(text == NULL);
+    return atoi(text);
+}
+
 static void begin(size_t bytes) {
-    rank = atoi(getenv("RANK"));
-    ranks = atoi(getenv("WORLD_SIZE"));
+    rank = variable("OMPI_COMM_WORLD_RANK", "RANK");
+    ranks = variable("OMPI_COMM_WORLD_SIZE", "WORLD_SIZE");
     char address[300];
     snprintf(address, sizeof address, "%s:%s", getenv("MASTER_ADDR"), getenv("MASTER_PORT"));
     setenv("NCCL_COMM_ID", address, 1);
     ncclUniqueId id;
-    CHECK(cudaSetDevice(atoi(getenv("LOCAL_RANK"))));
+    CHECK(cudaSetDevice(variable("OMPI_COMM_WORLD_LOCAL_RANK", "LOCAL_RANK")));
     CHECK(ncclGetUniqueId(&id));
     CHECK(ncclCommInitRank(&comm, ranks, id, rank));
     CHECK(cudaStreamCreate(&stream));

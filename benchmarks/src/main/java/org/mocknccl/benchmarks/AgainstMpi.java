@@ -48,17 +48,24 @@ final class AgainstMpi implements Benchmark {
             throws IOException, InterruptedException {
         Size size = each.size();
         List<Object> work = List.of(size.bytes(), size.warmupCalls(), size.batches(), size.callsInBatch());
-        String small = "SMALL_CALLS=" + size.smallCalls();
-        String options = NO_MODEL + " -n " + each.processes() + " --transport " + (each.tcp() ? "tcp" : "auto");
-        String mpirun = MPIRUN + " -np " + each.processes() + " --mca btl self," + (each.tcp() ? "tcp" : "vader");
+        String options = NO_MODEL + " --transport " + (each.tcp() ? "tcp" : "auto");
+        // One launcher for both sides, so that their ranks are bound to cores and scheduled alike.
+        List<Object> mpirun = List.of(
+                List.of(MPIRUN.split(" ")),
+                "-np",
+                each.processes(),
+                "--mca",
+                "btl",
+                each.tcp() ? "self,tcp" : "self,vader",
+                "env",
+                "SMALL_CALLS=" + size.smallCalls());
         return Row.alternating(
                 size.name() + ", " + each.processes() + " processes, " + (each.tcp() ? "TCP" : "shared memory"),
                 "us",
                 ROUNDS,
-                () -> Row.median(
-                        bench.mocknccl(options, "env", small, ours, work).numbers()),
-                () -> Row.median(bench.run(small, List.of(mpirun.split(" ")), theirs, work)
+                () -> Row.median(bench.mocknccl(options, mpirun, Workbench.newRendezvous(), ours, work)
                         .numbers()),
+                () -> Row.median(bench.run(mpirun, theirs, work).numbers()),
                 each.limit());
     }
 }

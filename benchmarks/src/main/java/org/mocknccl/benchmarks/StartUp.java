@@ -1,8 +1,6 @@
 package org.mocknccl.benchmarks;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,14 +27,7 @@ final class StartUp implements Benchmark {
         var _ = bench.run(jdk.resolve("javac"), source);
         Row.Side emptyJava = () -> bench.run(jdk.resolve("java"), "-cp", bench.directory(), "Empty")
                 .timeMs();
-        Row.Side direct = () -> bench.run(
-                        "WORLD_SIZE=2",
-                        "MASTER_ADDR=127.0.0.1",
-                        "MASTER_PORT=" + freePort(),
-                        "sh",
-                        "-c",
-                        TWO_RANKS,
-                        rank)
+        Row.Side direct = () -> bench.run("WORLD_SIZE=2", Workbench.newRendezvous(), "sh", "-c", TWO_RANKS, rank)
                 .timeMs();
         Row.Side launched = () -> bench.mocknccl("-n 2", rank, 8, 1, 0, 0).timeMs();
 
@@ -53,11 +44,5 @@ final class StartUp implements Benchmark {
 
     private static long threads(Workbench bench, String preload) throws IOException, InterruptedException {
         return bench.run(preload, "ls", "/proc/self/task").stdout().lines().count();
-    }
-
-    private static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -76,6 +78,13 @@ record Workbench(Path directory) {
         String stdout = execute(words(measure, costs, times, "NCCL_SOCKET_IFNAME=lo", List.of(command)));
         String[] figures = Files.readString(costs).strip().split(" ", -1);
         return new Run(stdout, Double.parseDouble(figures[0]) / 1e3, Double.parseDouble(figures[1]) * 1024 / 1e6);
+    }
+
+    /** The variables by which ranks meet at a free port. */
+    static List<String> newRendezvous() throws IOException {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return List.of("MASTER_ADDR=127.0.0.1", "MASTER_PORT=" + socket.getLocalPort());
+        }
     }
 
     private String execute(List<String> command) throws IOException, InterruptedException {
