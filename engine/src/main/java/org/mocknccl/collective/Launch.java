@@ -212,7 +212,6 @@ final class Launch implements Work {
                     rank.stalls.stalled(waits, waitedNs);
                 }
                 bell.sleep(rings, TICK_NS);
-                polling.slept(watch.waitedNs());
             }
         }
     }

@@ -2,11 +2,13 @@ package org.mocknccl.collective;
 
 /**
  * How long a rank's launches look for work before they sleep. They spin for a peer that is running, then yield to one
- * that may need this core. Ranks that sleep at every step wake each other onto one core, and leave the others idle.
+ * that may need this core. Ranks that sleep at every step wake each other onto one core, and leave the others idle. But
+ * a yield does not reach a rank in another session or cgroup, so polling is halved when it fails, and grows only slowly.
  */
 final class Polling {
     private static final int SPINS = 8;
     private static final long LEAST_NS = 10_000;
+    private static final long STEP_NS = 4_000;
     private static final long MOST_NS = 1_000_000;
 
     private long allowedNs = MOST_NS;
@@ -19,6 +21,9 @@ final class Polling {
     }
 
     void restart() {
+        if (pauses > 0 && !over) {
+            allowedNs = Math.min(MOST_NS, allowedNs + STEP_NS);
+        }
         pauses = 0;
         over = false;
     }
@@ -32,11 +37,9 @@ final class Polling {
         } else {
             Thread.yield();
             over = System.nanoTime() - sinceRealNs >= allowedNs;
+            if (over) {
+                allowedNs = Math.max(LEAST_NS, allowedNs / 2);
+            }
         }
-    }
-
-    /** Where peers are usually far off, as when ranks far outnumber cores, polling only takes time from them. */
-    void slept(long durationNs) {
-        allowedNs = durationNs < MOST_NS ? Math.min(MOST_NS, 2 * allowedNs) : Math.max(LEAST_NS, allowedNs / 2);
     }
 }

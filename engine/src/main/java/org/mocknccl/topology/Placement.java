@@ -6,14 +6,10 @@ public final class Placement {
     private final int[] ranksOnNode;
     private final int mostRanksOnANode;
 
-    /**
-     * Copies both arrays.
-     *
-     * @param nodeOfRank nodes are numbered densely from 0
-     */
+    /** @param nodeOfRank is copied; nodes are numbered densely from 0 */
     public Placement(int[] nodeOfRank) {
         if (nodeOfRank.length == 0) {
-            throw new IllegalArgumentException("a placement needs one node and one GPU for each of its ranks");
+            throw new IllegalArgumentException("a placement needs at least one rank");
         }
         this.nodeOfRank = nodeOfRank.clone();
         int lastNode = 0;

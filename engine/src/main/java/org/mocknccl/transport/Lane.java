@@ -24,7 +24,7 @@ public enum Lane {
     public long capacityBytes(int ranks) {
         return switch (this) {
             case AGREEMENT -> 2 << 10;
-            case COLLECTIVE -> 1 << 20;
+            case COLLECTIVE -> 512 << 10;
             case P2P -> Math.clamp(Long.highestOneBit((4L << 20) / ranks), 32 << 10, 1 << 20);
         };
     }

@@ -17,7 +17,7 @@ final class Ring {
     private static final long HEADER_BYTES = 192;
 
     /** Small enough to stay in the cache, and to keep a chain of ranks busy. */
-    private static final long PIECE_BYTES = 128 << 10;
+    private static final long PIECE_BYTES = 64 << 10;
 
     private final long written;
     private final long consumed;
