@@ -10,12 +10,14 @@
 static Member self;
 static sigset_t orders;
 static atomic_bool finishing;
+static atomic_bool exiting;
 
 static void *obey(void *unused) {
     int order;
     OK(sigwait(&orders, &order));
     if (order == SIGTERM) {
         say("exited");
+        exiting = true;
         exit(0);
     }
     finishing = order == SIGUSR2;
@@ -46,6 +48,9 @@ int main(void) {
         say("lived");
     } while (well && next.is_wanted);
 
+    while (exiting) { /* Calls may fail during an exit, as CUDA's do. */
+        pause();
+    }
     if (!well) {
         CHECK(self.aborting || strstr(ncclGetLastError(NULL), "rank") || strstr(ncclGetLastError(NULL), "unique id"));
         recover(&self);

@@ -2,8 +2,10 @@ package org.mocknccl.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.device.Fault;
+import org.mocknccl.host.Waits;
 import org.mocknccl.status.CudaError;
 import org.mocknccl.status.NcclException;
 import org.mocknccl.status.NcclResult;
@@ -13,6 +15,9 @@ import org.mocknccl.transport.Endpoint;
 public final class Health {
     /** How long a query hides failed work from a program that also polls {@code ncclCommGetAsyncError}. */
     private static final long POLL_GRACE_NS = 2_000_000_000L;
+
+    /** How long work that an exit cut short stays pending. The process is usually gone by then. */
+    private static final long EXIT_GRACE_NS = 2_000_000_000L;
 
     private final Team team;
     private final Endpoint endpoint;
@@ -24,6 +29,7 @@ public final class Health {
     private volatile boolean noticed;
     private volatile boolean stopped;
     private volatile long stoppedRealNs;
+    private volatile boolean exiting;
 
     Health(Team team, Endpoint endpoint, Reporter reporter, boolean hangOnError) {
         this.team = team;
@@ -63,6 +69,29 @@ public final class Health {
             asyncError = null;
             endpoint.bell().ring();
         }
+    }
+
+    /** Unlike an abort, this is not known to the program's other threads, so their work must not seem to succeed. */
+    synchronized void exit() {
+        if (!stopped) {
+            exiting = true;
+            stop();
+        }
+    }
+
+    /** What becomes of work that did not finish: nothing if the program gave it up. After an exit, this first waits. */
+    @Nullable
+    Fault faultOfUnfinishedWork() {
+        if (!stopped) {
+            noticed = true;
+            return requireNonNull(fault);
+        }
+        if (!exiting) {
+            return null;
+        }
+        // An error now could make a waiting thread change the exit status, and no answer could hang a late destructor.
+        var _ = Waits.await(new CompletableFuture<>(), stoppedRealNs + EXIT_GRACE_NS - System.nanoTime());
+        return new Fault(CudaError.LAUNCH_FAILURE, "the process is exiting", () -> true, System.nanoTime());
     }
 
     boolean wasStoppedBefore(long realNs) {
@@ -106,12 +135,6 @@ public final class Health {
             raise(new NcclException(result, warning));
         }
         fail(result, warning + ", on " + team.name(team.rank()), -1);
-    }
-
-    /** What waits on failed work report. */
-    Fault fault() {
-        noticed = true;
-        return requireNonNull(fault);
     }
 
     /** With {@code ON_ERROR=hang}: work is stuck on the failure, and real NCCL would by now report it, or not. */

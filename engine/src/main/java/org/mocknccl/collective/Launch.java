@@ -84,8 +84,9 @@ final class Launch implements Work {
             }
         }
         execution.abandon();
-        if (!health.isStopped()) {
-            execution.fail(health.fault());
+        Fault fault = health.faultOfUnfinishedWork();
+        if (fault != null) {
+            execution.fail(fault);
         }
     }
 

@@ -121,7 +121,7 @@ public final class LocalRank implements Endpoint.Owner {
         if (launches.isIdle()) {
             reportUnreceivedSends();
         }
-        health.stop();
+        health.exit();
         return endpoint.leave("has exited");
     }
 

@@ -341,4 +341,14 @@ class FailureTest {
                     .hasMessageContainingAll("rank 1 (", "is gone");
         }
     }
+
+    @Test
+    void workThatAnExitCutsShortDoesNotSucceed() {
+        try (var job = new Job(Job.Route.SHARED_MEMORY, 2)) {
+            TestRank rank = job.ranks.getFirst();
+            var _ = rank.sum(1);
+            rank.process.engine.exit();
+            assertThatThrownBy(rank::synchronize).hasMessageContaining("the process is exiting");
+        }
+    }
 }
