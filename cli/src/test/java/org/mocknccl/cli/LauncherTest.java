@@ -47,7 +47,7 @@ class LauncherTest {
                         Stream.of(System.getProperty("java.class.path").split(":"))
                                 .map(entry -> Path.of(entry).toUri().toString())
                                 .collect(Collectors.joining(" ")));
-        new JarOutputStream(Files.newOutputStream(jars.resolve("classes.jar")), manifest).close();
+        new JarOutputStream(Files.newOutputStream(jars.resolve("mocknccl-cli.jar")), manifest).close();
     }
 
     @Test

@@ -57,6 +57,11 @@ public final class Health {
         return failure != null;
     }
 
+    /** A call during an exit is still queued, and shares the fate of the work before it. */
+    public boolean refusesCalls() {
+        return stopped && !exiting;
+    }
+
     public boolean isStopped() {
         return stopped;
     }

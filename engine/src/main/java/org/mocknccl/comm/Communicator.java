@@ -184,7 +184,7 @@ public final class Communicator {
     /** The communicator, if it is healthy and still takes operations. */
     Formed open(String operation) {
         Formed current = healthy();
-        if (finalized || current.rank().health().isStopped()) {
+        if (finalized || current.rank().health().refusesCalls()) {
             String state = revoked ? "revoked" : finalized ? "finalized" : shrunk ? "stopped by a shrink" : "closed";
             throw NcclException.invalidUsage(operation + ": communicator was " + state);
         }

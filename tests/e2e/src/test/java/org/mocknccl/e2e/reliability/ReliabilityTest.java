@@ -113,7 +113,11 @@ class ReliabilityTest {
                 .env("SEED", seed)
                 .in(directory)
                 .run();
-        assertThat(result.assertStatus(7).stderr()).isEmpty();
+        // A send may be left unreceived, or a rendezvous unfinished, and be reported as such.
+        assertThat(result.assertStatus(7).stderr().lines())
+                .allSatisfy(line -> assertThat(line)
+                        .startsWith("mocknccl: ")
+                        .doesNotContain("internal error", "Exception", "was closed"));
         assertThat(directory).isEmptyDirectory();
     }
 
