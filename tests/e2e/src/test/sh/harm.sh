@@ -22,6 +22,7 @@ done
 
 pids=()
 for rank in $ranks; do
+    bash "${0%/*}/await-link.sh" "host$rank"
     RANK=$rank NCCL_SOCKET_IFNAME=eth0 nsenter "--net=/run/netns/host$rank" "$program" >"/run/said$rank" &
     pids+=($!)
 done

@@ -10,7 +10,7 @@ for rank in 0 1; do
     RANK=$rank WORLD_SIZE=2 MOCK_NCCL_RDZV=127.0.0.1:29500 "$1" -b 1M -e 1M -n 1000000 >/dev/null &
     ranks+=($!)
 done
-until (($(used_kib) > 2048)); do
+until (($(used_kib) > 256)); do # Only the rings for payloads take so much.
     kill -0 "${ranks[@]}"
     sleep 0.05
 done

@@ -11,13 +11,16 @@ mount --bind "$scratch/nsswitch.conf" /etc/nsswitch.conf
 ip netns add host0
 ip netns add host1
 ip link add eth0 netns host0 type veth peer name eth0 netns host1
+for rank in 0 1; do
+    ip -n "host$rank" address add "192.0.2.1$rank/24" dev eth0
+    ip -n "host$rank" link set eth0 up
+    ip -n "host$rank" link set lo up
+done
 
 export WORLD_SIZE=2 MOCK_NCCL_RDZV=ranks.test:29500
 ranks=()
 for rank in 1 0; do
-    ip -n "host$rank" address add "192.0.2.1$rank/24" dev eth0
-    ip -n "host$rank" link set eth0 up
-    ip -n "host$rank" link set lo up
+    bash "${0%/*}/await-link.sh" "host$rank"
     : >"$scratch/hosts$rank"
     # shellcheck disable=SC2016 # The inner shell expands its own arguments.
     RANK=$rank LOCAL_RANK=0 POD_IP=192.0.2.1$rank nsenter "--net=/run/netns/host$rank" unshare -m sh -c \

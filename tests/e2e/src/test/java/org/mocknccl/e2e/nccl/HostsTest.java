@@ -27,8 +27,9 @@ class HostsTest {
         JobTest.assertRightAndModelled(result, 3, "all_reduce", 2, 50);
     }
 
+    /** 1 MiB holds some of the rings, so that job mixes the two paths. */
     @ParameterizedTest
-    @ValueSource(strings = {"size=4k", "size=3m", "ro"})
+    @ValueSource(strings = {"size=4k", "size=1m", "ro"})
     void tooLittleSharedMemoryFallsBackToTcp(String mountOptions) {
         Result result = sandbox(
                         "own-shm.sh",
