@@ -48,7 +48,6 @@ public final class Benchmarks {
     }
 
     private static void print(Row row) {
-
         System.out.printf(
                 Locale.ROOT,
                 "| %s | %.2f %s | %.2f %s | %.2f | %s |%n",
