@@ -82,12 +82,14 @@ static double now_us(clockid_t clock) {
     return (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3;
 }
 
-/* The first pause lets the JVM finish compiling. */
+/* The first pause lets the JVM finish compiling. The last keeps this rank from leaving while a later one measures. */
 static double idle_cpu_us(unsigned idle_s) {
     sleep(idle_s);
     double start_us = now_us(CLOCK_PROCESS_CPUTIME_ID);
     sleep(idle_s);
-    return (now_us(CLOCK_PROCESS_CPUTIME_ID) - start_us) / idle_s;
+    double used_us = now_us(CLOCK_PROCESS_CPUTIME_ID) - start_us;
+    sleep(idle_s);
+    return used_us / idle_s;
 }
 
 int main(int argc, char **argv) {
