@@ -12,10 +12,8 @@ static void issue(const Job *job, const Collective *collective, const Call *call
 
 /* The time of one call on the slowest of this process's GPUs. */
 static double time_calls_us(const Job *job, const Options *options, const Call *calls) {
+    /* The warm-up and one more call keep the stream busy while the timed ones are queued, which hides launching. */
     issue(job, options->collective, calls, options->warmup_iterations);
-    job_wait(job);
-
-    /* One untimed call keeps the stream busy while the timed ones are queued, so launching them is not measured. */
     issue(job, options->collective, calls, 1);
     for (int i = 0; i < job->gpu_count; i++) {
         CHECK_CUDA(job, cudaEventRecord(job->gpus[i].start, job->gpus[i].stream));
