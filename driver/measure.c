@@ -10,11 +10,23 @@ static void issue(const Job *job, const Collective *collective, const Call *call
     }
 }
 
+/*
+ * Untimed calls keep the stream busy while the timed ones are queued. One short call would end during a page fault or
+ * an interrupt in this thread, and the gap would be measured.
+ */
+static int lead_calls(const Options *options, const Call *calls) {
+    enum { SHORT_CALL_ELEMENTS = 1 << 16, MOST_LEAD_CALLS = 20 };
+    /* Every rank must choose alike, and the sizes of uneven blocks differ between them. */
+    if (calls->send_offsets || calls->count > SHORT_CALL_ELEMENTS) {
+        return 1;
+    }
+    return options->iterations < MOST_LEAD_CALLS ? options->iterations : MOST_LEAD_CALLS;
+}
+
 /* The time of one call on the slowest of this process's GPUs. */
 static double time_calls_us(const Job *job, const Options *options, const Call *calls) {
-    /* The warm-up and one more call keep the stream busy while the timed ones are queued, which hides launching. */
     issue(job, options->collective, calls, options->warmup_iterations);
-    issue(job, options->collective, calls, 1);
+    issue(job, options->collective, calls, lead_calls(options, calls));
     for (int i = 0; i < job->gpu_count; i++) {
         CHECK_CUDA(job, cudaEventRecord(job->gpus[i].start, job->gpus[i].stream));
     }

@@ -22,7 +22,6 @@ class HostsTest {
     @Test
     void twoHostsMeetAtAServiceName(@TempDir Path directory) {
         Result result = sandbox("two-hosts.sh", directory, Dist.MOCK_COLL_PERF, "-b", "1K", "-e", "4M", "-f", 64)
-                .args(JobTest.LONG_WARMUP)
                 .withoutEnv("NCCL_SOCKET_IFNAME")
                 .run();
         JobTest.assertRightAndModelled(result, 3, "all_reduce", 2, 50);
@@ -45,7 +44,6 @@ class HostsTest {
                         "3M",
                         "-e",
                         "3M")
-                .args(JobTest.LONG_WARMUP)
                 .run();
         JobTest.assertRightAndModelled(result, 1, "all_reduce", 3, 450);
     }

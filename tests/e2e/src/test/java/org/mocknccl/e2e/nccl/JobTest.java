@@ -25,9 +25,6 @@ class JobTest {
     private static final double INTRA_GBS = 450;
     private static final double INTER_GBS = 50;
 
-    /** Puts the stream 120 us or more ahead of the driver, whose page faults and interrupts are then not measured. */
-    static final String LONG_WARMUP = "--warmup_iters=20";
-
     /** The linear model, written out again. */
     static double modelUs(String collective, long bytes, int ranks, double linkGbs) {
         double factor = switch (collective) {
@@ -72,7 +69,7 @@ class JobTest {
                 "sendrecv"
             })
     void theDriverShowsTheModel(String collective) {
-        Object[] sweep = {collective, LONG_WARMUP, "-b", "1K", "-e", "4M", "-f", 64};
+        Object[] sweep = {collective, "-b", "1K", "-e", "4M", "-f", 64};
         assertRightAndModelled(run(2, 2, "--", "mock-coll-perf").args(sweep).run(), 3, collective, 2, INTER_GBS);
         Result oneNode = Command.of(Dist.MOCK_COLL_PERF)
                 .args(sweep)
@@ -85,7 +82,7 @@ class JobTest {
     @Test
     void eightProcesses() {
         assertRightAndModelled(
-                run(8, 1, "--", "mock-coll-perf", LONG_WARMUP, "-b", "1K", "-e", "1M", "-f", 32)
+                run(8, 1, "--", "mock-coll-perf", "-b", "1K", "-e", "1M", "-f", 32)
                         .run(),
                 3,
                 "all_reduce",
