@@ -10,13 +10,13 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.cli.ClusterOptions.Job;
+import org.mocknccl.cli.chart.Chart;
+import org.mocknccl.cli.chart.Plot;
 import org.mocknccl.cli.fit.Quantiles;
 import org.mocknccl.cli.fit.Sweep.Point;
 import org.mocknccl.cli.log.Failure;
 import org.mocknccl.cli.log.LogReader;
 import org.mocknccl.cli.log.LoggedRun;
-import org.mocknccl.cli.output.Chart;
-import org.mocknccl.cli.output.Curve;
 import org.mocknccl.cli.output.Numbers;
 import org.mocknccl.cli.output.Table;
 import org.mocknccl.model.config.Value;
@@ -83,7 +83,7 @@ final class CompareCommand implements Callable<Integer> {
                 ? 4 * largePercent
                 : new Value(smallTolerance, "--small-tolerance").number(0, 1e6);
         options.requireNotAnInput(plot, List.of(log));
-        List<Chart.Row> charts = new ArrayList<>();
+        List<Plot.Row> charts = new ArrayList<>();
         boolean failed = false;
         for (LoggedRun run : LogReader.read(log, options::warn)) {
             Optional<Verdict> speed = new LoggedJob(options, run)
@@ -101,14 +101,14 @@ final class CompareCommand implements Callable<Integer> {
         if (plot != null && charts.isEmpty()) {
             options.warn("there is no row to plot");
         } else if (plot != null) {
-            Chart.write(plot, charts);
+            Plot.write(plot, charts);
         }
         return failed ? 1 : 0;
     }
 
     /** Prints the run's table, and adds its chart. */
     private Verdict compare(
-            Job job, List<Point> measured, double smallPercent, double largePercent, List<Chart.Row> charts) {
+            Job job, List<Point> measured, double smallPercent, double largePercent, List<Plot.Row> charts) {
         CostModel model = job.cluster().model();
         List<Point> modelled = measured.stream()
                 .map(point -> new Point(

@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.cli.ClusterOptions.Job;
+import org.mocknccl.cli.chart.Chart;
+import org.mocknccl.cli.chart.Plot;
 import org.mocknccl.cli.fit.Sweep.Point;
-import org.mocknccl.cli.output.Chart;
-import org.mocknccl.cli.output.Curve;
 import org.mocknccl.cli.output.Numbers;
 import org.mocknccl.cli.output.Table;
 import org.mocknccl.model.config.ConfigException;
@@ -70,7 +70,7 @@ final class PredictCommand implements Callable<Integer> {
             if (points.stream().allMatch(point -> point.gbs() == 0)) {
                 throw new ConfigException("--plot needs a size above 0");
             }
-            Chart.write(
+            Plot.write(
                     plot,
                     List.of(Curve.row(job.describe(), job.busFactor(), new Curve("model", Chart.Style.LINE, points))));
         }

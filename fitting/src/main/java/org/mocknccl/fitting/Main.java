@@ -9,13 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.mocknccl.cli.chart.Chart;
+import org.mocknccl.cli.chart.Chart.Dot;
+import org.mocknccl.cli.chart.Chart.Scale;
+import org.mocknccl.cli.chart.Chart.Style;
+import org.mocknccl.cli.chart.Plot;
 import org.mocknccl.cli.fit.Calibration;
 import org.mocknccl.cli.fit.Quantiles;
 import org.mocknccl.cli.fit.Sweep;
-import org.mocknccl.cli.output.Chart;
-import org.mocknccl.cli.output.Chart.Dot;
-import org.mocknccl.cli.output.Chart.Scale;
-import org.mocknccl.cli.output.Chart.Style;
 import org.mocknccl.cli.output.Numbers;
 
 /** Fits the built-in tunings, writes them and the accuracy plot, and prints the tables of docs/accuracy.md. */
@@ -52,9 +53,9 @@ public final class Main {
                                 .stream())
                 .toList();
         Main results = new Main(predict(all, runs), leftOut);
-        Chart.write(
+        Plot.write(
                 root.resolve("docs/accuracy.svg"),
-                List.of(new Chart.Row(
+                List.of(new Plot.Row(
                         "Predicted against measured time: fitted to all sources (left), and with each point's source left out (right)",
                         scatter(results.fitted),
                         scatter(leftOut))));

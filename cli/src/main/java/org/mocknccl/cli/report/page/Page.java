@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.mocknccl.cli.chart.Chart;
+import org.mocknccl.cli.chart.Markup;
 import org.mocknccl.cli.report.analysis.Curve;
 import org.mocknccl.cli.report.analysis.Findings;
 import org.mocknccl.cli.report.analysis.Latecomer;
@@ -34,7 +36,7 @@ public final class Page {
     /** With more launches in a lane, the last ones are too narrow to make out. */
     private static final int CROWDED_LAUNCHES = 200;
 
-    private final Html html = new Html();
+    private final Markup html = new Markup();
     private final Findings findings;
     private final Names names;
 
@@ -69,7 +71,7 @@ public final class Page {
         latecomers();
         bandwidth();
         notes();
-        return html.close().close().toString();
+        return "<!DOCTYPE html>\n" + html.close().close();
     }
 
     private void problems() {
@@ -240,8 +242,8 @@ public final class Page {
             return;
         }
         aside("Bus bandwidth in modelled time, which leaves out waiting.");
-        new BandwidthChart(curves.subList(0, Math.min(curves.size(), BandwidthChart.MOST_CURVES))).draw(html);
-        if (curves.size() > BandwidthChart.MOST_CURVES) {
+        BandwidthChart.draw(html, curves.subList(0, Math.min(curves.size(), Chart.MOST_SERIES)));
+        if (curves.size() > Chart.MOST_SERIES) {
             aside("Of " + curves.size() + " kinds of launch, those that moved the most are drawn.");
         }
         List<List<String>> rows = curves.stream().flatMap(Page::figures).toList();
@@ -284,12 +286,19 @@ public final class Page {
     }
 
     private <T> void table(List<String> headings, List<T> rows, int mostRows, Function<T, List<String>> cells) {
-        html.open("table").row("th", headings);
-        rows.stream().limit(mostRows).forEach(row -> html.row("td", cells.apply(row)));
+        html.open("table");
+        row("th", headings);
+        rows.stream().limit(mostRows).forEach(row -> row("td", cells.apply(row)));
         html.close();
         if (rows.size() > mostRows) {
             aside("And " + (rows.size() - mostRows) + " more.");
         }
+    }
+
+    private void row(String cellTag, List<String> cells) {
+        html.open("tr");
+        cells.forEach(cell -> html.element(cellTag, cell));
+        html.close();
     }
 
     private void aside(String text) {

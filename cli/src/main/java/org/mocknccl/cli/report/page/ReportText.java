@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
+import org.mocknccl.cli.chart.Markup;
 import org.mocknccl.cli.report.analysis.Findings;
 import org.mocknccl.cli.report.analysis.Latecomer;
 import org.mocknccl.cli.report.analysis.Unfinished;
@@ -95,13 +96,8 @@ public final class ReportText {
     /** One line that cannot steer a terminal. */
     public static String plain(String text) {
         var plain = new StringBuilder();
-        text.chars().forEach(c -> plain.append(isUnprintable(c) ? '?' : (char) c));
+        text.chars().forEach(c -> plain.append(Markup.isUnprintable(c) ? '?' : (char) c));
         return plain.toString();
-    }
-
-    /** Format characters count, since some of them reverse the text that follows. */
-    static boolean isUnprintable(int c) {
-        return Character.isISOControl(c) || Character.getType(c) == Character.FORMAT;
     }
 
     static String missing(Unfinished unfinished) {

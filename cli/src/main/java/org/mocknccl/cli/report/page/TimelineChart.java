@@ -3,6 +3,8 @@ package org.mocknccl.cli.report.page;
 import static java.util.Comparator.comparingLong;
 
 import java.util.List;
+import org.mocknccl.cli.chart.Axis;
+import org.mocknccl.cli.chart.Markup;
 import org.mocknccl.cli.report.analysis.Activity;
 import org.mocknccl.cli.report.analysis.Intervals;
 import org.mocknccl.cli.report.read.Gpu;
@@ -26,14 +28,14 @@ final class TimelineChart {
     private static final int MOST_TOOLTIPS = 4000;
     private static final int MOST_MARKS_IN_LANE = 32;
 
-    private final Html html;
+    private final Markup html;
     private final Names names;
     private final List<Gpu> gpus;
     private final long fromNs;
     private final double spanNs;
     private final int computeHeight;
 
-    TimelineChart(Html html, Names names, List<Gpu> gpus, long fromNs, long toNs) {
+    TimelineChart(Markup html, Names names, List<Gpu> gpus, long fromNs, long toNs) {
         this.html = html;
         this.names = names;
         this.gpus = gpus;
@@ -48,12 +50,8 @@ final class TimelineChart {
         int height = AXIS_HEIGHT + gpus.size() * pitch;
         String box = "0 0 " + (LABEL_WIDTH + COLUMNS + MARGIN) + " " + height;
         html.open("svg", "viewBox", box, "role", "img", "aria-label", "Ranks against time");
-        double stepNs = Ticks.step(spanNs, 10);
-        for (int tick = 0; tick * stepNs <= spanNs; tick++) {
-            double x = LABEL_WIDTH + tick * stepNs / spanNs * COLUMNS;
-            html.element("path", "", "class", "grid", "d", "M" + Math.round(x) + " 16V" + height);
-            html.element("text", ReportText.time(tick * stepNs), "x", x, "y", 12, "class", "middle");
-        }
+        var area = new Axis.Area(LABEL_WIDTH, 16, LABEL_WIDTH + COLUMNS, height);
+        Axis.upTo(spanNs, 10, ReportText::time).drawAcross(html, area, 12);
         for (int i = 0; i < gpus.size(); i++) {
             drawLane(gpus.get(i), AXIS_HEIGHT + i * pitch);
         }

@@ -1,17 +1,19 @@
-package org.mocknccl.cli.output;
+package org.mocknccl.cli;
 
 import java.util.Comparator;
 import java.util.List;
+import org.mocknccl.cli.chart.Chart;
+import org.mocknccl.cli.chart.Chart.Dot;
+import org.mocknccl.cli.chart.Chart.Scale;
+import org.mocknccl.cli.chart.Chart.Style;
+import org.mocknccl.cli.chart.Plot;
 import org.mocknccl.cli.fit.Sweep.Point;
-import org.mocknccl.cli.output.Chart.Dot;
-import org.mocknccl.cli.output.Chart.Scale;
-import org.mocknccl.cli.output.Chart.Style;
 
 /** Times over sizes, to be drawn. */
-public record Curve(String name, Style style, List<Point> points) {
+record Curve(String name, Style style, List<Point> points) {
 
     /** Bus bandwidth beside time. Size 0 has no place on the axis, and is left out. */
-    public static Chart.Row row(String title, double busFactor, Curve... curves) {
+    static Plot.Row row(String title, double busFactor, Curve... curves) {
         Chart bandwidth = new Chart("size (bytes)", Scale.BYTES, "bus bandwidth (GB/s)", Scale.LINEAR);
         Chart time = new Chart("size (bytes)", Scale.BYTES, "time (µs)", Scale.LOG);
         for (Curve curve : curves) {
@@ -32,6 +34,6 @@ public record Curve(String name, Style style, List<Point> points) {
                             .map(point -> new Dot((double) point.bytes(), point.timeUs()))
                             .toList());
         }
-        return new Chart.Row(title, bandwidth, time);
+        return new Plot.Row(title, bandwidth, time);
     }
 }
