@@ -113,6 +113,7 @@ class ReportCommandTest {
         report(directory);
 
         assertThat(cells()).contains("AllReduce, 4 ranks on 1 node|977 KiB|1|10 \u00b5s|100|150");
+        assertThat(page()).contains(">AllReduce, 4 ranks on 1 node</text>", "<title>977 KiB: 150 GB/s</title>");
     }
 
     @Test
