@@ -11,7 +11,7 @@ soak: soak-kernels soak-faults soak-tests sanitize
 
 soak-kernels:
 	seed=$(or $(SEED),$$(date +%s)) && echo "SEED=$$seed" && \
-	    $(MVN) --no-transfer-progress -pl ptx test -Dtest=DifferentialTest -Dsoak.seed=$$seed -Dsoak.percent=$(or $(PERCENT),100)
+	    $(MVN) --no-transfer-progress -pl ptx test -Dtest=DifferentialTest,SimtTest -Dsoak.seed=$$seed -Dsoak.percent=$(or $(PERCENT),100)
 
 soak-faults: all
 	seed=$(or $(SEED),$$(date +%s)) && echo "SEED=$$seed" && \

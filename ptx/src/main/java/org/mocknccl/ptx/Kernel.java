@@ -20,6 +20,7 @@ import org.mocknccl.ptx.link.Image;
 import org.mocknccl.ptx.link.Layout;
 import org.mocknccl.ptx.runtime.Grid;
 import org.mocknccl.ptx.runtime.Program;
+import org.mocknccl.ptx.runtime.Repeats;
 import org.mocknccl.ptx.syntax.Signature;
 import org.mocknccl.ptx.syntax.Variable;
 
@@ -43,6 +44,7 @@ public final class Kernel {
     private final List<Parameter> parameters = new ArrayList<>();
     private final int parameterBytes;
     private final boolean empty;
+    private final Repeats repeats = new Repeats();
     private @Nullable Needs needs;
     private @Nullable Program program;
 
@@ -132,8 +134,9 @@ public final class Kernel {
         check(launch);
         Program compiled = program();
         try {
-            return new Grid(compiled, launch, instance.environment(needs().variables()), cancelled, progress, limit)
-                    .run(helpers);
+            return repeats.run(
+                    new Grid(compiled, launch, instance.environment(needs().variables()), cancelled, progress, limit),
+                    helpers);
         } catch (PtxException e) {
             throw explain(e);
         }
@@ -159,7 +162,7 @@ public final class Kernel {
                 if (signature.clustered()) {
                     throw new PtxException(Kind.UNSUPPORTED, "clusters of several blocks are unsupported");
                 }
-                program = Compiler.compile(image);
+                program = Compiler.compile(image, module.threadOrder);
             } catch (PtxException e) {
                 throw explain(e);
             }

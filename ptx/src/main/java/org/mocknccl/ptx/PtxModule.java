@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.mocknccl.ptx.compile.ThreadOrder;
 import org.mocknccl.ptx.contract.Allocator;
 import org.mocknccl.ptx.contract.MemoryMap;
 import org.mocknccl.ptx.contract.PtxException;
@@ -19,6 +20,10 @@ import org.mocknccl.ptx.syntax.Source;
 /** Indexed PTX text, shared by all devices and safe for any thread. The text lies off the heap until it is closed. */
 public final class PtxModule implements AutoCloseable {
     final ModuleIndex index;
+
+    /** Only tests choose another, before they compile a kernel. */
+    ThreadOrder threadOrder = ThreadOrder.FASTEST;
+
     private final Arena arena;
     private final Map<String, Kernel> kernels = new HashMap<>();
 

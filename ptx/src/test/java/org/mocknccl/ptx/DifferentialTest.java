@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.mocknccl.ptx.compile.ThreadOrder;
 import org.mocknccl.ptx.contract.Dim3;
 import org.mocknccl.ptx.contract.PtxException;
 
@@ -66,13 +67,22 @@ class DifferentialTest {
                 "-cudart=none",
                 "-Xcompiler=-fPIC,-ffp-contract=off",
                 "host.cpp");
+        String optimised = ptx("-O3");
         try (Arena arena = Arena.ofConfined();
                 TestDevice device = new TestDevice();
-                PtxModule optimised = module("-O3");
-                PtxModule debug = module("-G")) {
+                PtxModule alone = PtxModule.of(optimised);
+                PtxModule together = PtxModule.of(optimised);
+                PtxModule debug = PtxModule.of(ptx("-G"))) {
             SymbolLookup host = SymbolLookup.libraryLookup(library, arena);
-            Map<String, ModuleInstance> builds =
-                    Map.of("-O3", device.instantiate(optimised), "-G", device.instantiate(debug));
+            Map<String, ModuleInstance> builds = Map.of(
+                    "-O3 alone",
+                    device.instantiate(alone),
+                    "-O3 together",
+                    device.instantiate(together),
+                    "-G",
+                    device.instantiate(debug));
+            alone.threadOrder = ThreadOrder.ALONE;
+            together.threadOrder = ThreadOrder.TOGETHER;
             MemorySegment in = device.allocate((long) THREADS * WORDS * Long.BYTES);
             MemorySegment out = device.allocate(in.byteSize());
             MemorySegment expected = arena.allocate(in.byteSize(), 16);
@@ -91,10 +101,10 @@ class DifferentialTest {
         }
     }
 
-    private PtxModule module(String flag) throws Exception {
+    private String ptx(String flag) throws Exception {
         Path ptx = Nvcc.build(
                 directory, "device.ptx", "-std=c++17", "-ptx", "-arch=compute_90", "-fmad=false", flag, "device.cu");
-        return PtxModule.of(Files.readString(ptx));
+        return Files.readString(ptx);
     }
 
     private boolean ran(TestDevice device, ModuleInstance instance, String name, MemorySegment in, MemorySegment out) {

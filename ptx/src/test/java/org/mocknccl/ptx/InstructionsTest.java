@@ -12,10 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.mocknccl.ptx.compile.ThreadOrder;
 import org.mocknccl.ptx.contract.PtxException;
 
 /**
- * Runs the cases under {@code resources/instructions}, each on a block of 64 threads. A case is a line:
+ * Runs the cases under {@code resources/instructions}, each on a block of 64 threads, alone and together. A case is a line:
  *
  * <pre>statements => expectations</pre>
  *
@@ -30,6 +31,12 @@ class InstructionsTest {
     private static final String KINDS = "pqhrsdfD";
     private static final List<String> TYPES = List.of("pred", "pred", "b16", "b32", "b32", "b64", "f32", "f64");
     private static final Pattern VALUE = Pattern.compile("\\b([pqhrsdfD])(?:\\[(\\d+)])?:([-\\w.]+)");
+    private static final String SET_ONCE = ".reg .%1$s %2$s; mov.%1$s %2$s, %3$s; ";
+
+    /** The threads part and meet again, so the compiler cannot know that they hold the same value. */
+    private static final String SET_IN_EACH_THREAD =
+            SET_ONCE + ".reg .pred %2$sp; setp.lt.u32 %2$sp, %%t, 5; @%2$sp mov.%1$s %2$s, %3$s; ";
+
     private static final String KERNEL = """
             .entry k(.param .u64 out, .param .u64 own, .param .u64 all) {
               .reg .pred %p, %q; .reg .b16 %h; .reg .b32 %r, %s, %t; .reg .b64 %d, %out, %own, %all, %x;
@@ -51,19 +58,27 @@ class InstructionsTest {
                 .flatMap(
                         file -> Resources.text("/instructions/" + file + ".txt").lines())
                 .filter(line -> !line.isBlank() && !line.startsWith("#"))
-                .map(line -> DynamicTest.dynamicTest(line, () -> check(line)));
+                .map(line -> DynamicTest.dynamicTest(line, () -> {
+                    check(line, ThreadOrder.ALONE, SET_ONCE);
+                    check(line, ThreadOrder.TOGETHER, SET_ONCE);
+                    check(line, ThreadOrder.TOGETHER, SET_IN_EACH_THREAD);
+                }));
     }
 
-    private static void check(String line) {
+    private static void check(String line, ThreadOrder order, String setUp) {
         String[] sides = line.split(" +=> ", 2);
-        try (TestDevice device = new TestDevice()) {
+        try (TestDevice device = new TestDevice(order)) {
             MemorySegment out = device.allocate(THREADS * 64);
             long[] arguments = {
                 out.address(),
                 device.allocate(THREADS * 32).address(),
                 device.allocate(8).address()
             };
-            String text = KERNEL.replace("STATEMENTS", withRegisters(sides[0]));
+            String whole = KERNEL.replace("STATEMENTS", withRegisters(sides[0], setUp));
+            // Threads that have local memory never run together.
+            String text = sides[0].matches(".*(?<![.\\w])lo\\b.*")
+                    ? whole
+                    : whole.replace(".local .align 16 .b8 lo[32];", "");
             if (!VALUE.matcher(sides[1]).lookingAt()) {
                 String[] failure = sides[1].split(" ", 2);
                 assertThatExceptionOfType(PtxException.class)
@@ -95,7 +110,7 @@ class InstructionsTest {
         }
     }
 
-    private static String withRegisters(String statements) {
+    private static String withRegisters(String statements, String template) {
         StringBuilder setUp = new StringBuilder();
         String rest = VALUE.matcher(statements).replaceAll(value -> {
             char kind = value.group(1).charAt(0);
@@ -103,7 +118,7 @@ class InstructionsTest {
             String literal =
                     (kind == 'f' ? "0f" : kind == 'D' ? "0d" : "0x") + Long.toHexString(bits(kind, value.group(3)));
             String type = TYPES.get(KINDS.indexOf(kind));
-            setUp.append(".reg .%s %s; mov.%s %s, %s; ".formatted(type, name, type, name, literal));
+            setUp.append(template.formatted(type, name, literal));
             return name;
         });
         return setUp + rest;

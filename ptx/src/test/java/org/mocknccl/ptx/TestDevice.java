@@ -4,6 +4,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.mocknccl.ptx.compile.ThreadOrder;
 import org.mocknccl.ptx.contract.Dim3;
 import org.mocknccl.ptx.contract.Execution;
 import org.mocknccl.ptx.contract.LaunchConfig;
@@ -17,6 +18,16 @@ final class TestDevice implements AutoCloseable {
     private final Arena arena = Arena.ofShared();
     private final List<Range> ranges = new CopyOnWriteArrayList<>();
 
+    private final ThreadOrder order;
+
+    TestDevice() {
+        this(ThreadOrder.FASTEST);
+    }
+
+    TestDevice(ThreadOrder order) {
+        this.order = order;
+    }
+
     MemorySegment allocate(long bytes) {
         MemorySegment memory = arena.allocate(bytes, 256);
         ranges.add(new Range(memory.address(), bytes));
@@ -24,6 +35,7 @@ final class TestDevice implements AutoCloseable {
     }
 
     ModuleInstance instantiate(PtxModule module) {
+        module.threadOrder = order;
         return module.instantiate(
                 address -> ranges.stream()
                         .filter(range -> range.holds(address, 1))

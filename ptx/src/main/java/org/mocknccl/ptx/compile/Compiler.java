@@ -3,12 +3,15 @@ package org.mocknccl.ptx.compile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.mocknccl.ptx.contract.PtxException;
 import org.mocknccl.ptx.contract.PtxException.Kind;
 import org.mocknccl.ptx.link.Image;
+import org.mocknccl.ptx.runtime.AccessSites;
 import org.mocknccl.ptx.runtime.Part;
 import org.mocknccl.ptx.runtime.Program;
 import org.mocknccl.ptx.runtime.Routine;
+import org.mocknccl.ptx.runtime.SimtProgram;
 import org.mocknccl.ptx.runtime.Slot;
 import org.mocknccl.ptx.runtime.SystemCall;
 import org.mocknccl.ptx.syntax.Function;
@@ -21,17 +24,22 @@ public final class Compiler {
     static final int JIT_LIMIT_BYTES = 8000;
 
     private final Image image;
+    private final ThreadOrder order;
     private final Map<Integer, Integer> parameterWordBySite = new HashMap<>();
     private final CountCosts costs = new CountCosts();
     private final boolean keepsTime;
+    private final AccessSites accessSites;
+    private @Nullable SimtProgram simt;
 
-    private Compiler(Image image) {
+    private Compiler(Image image, ThreadOrder order) {
+        this.order = order;
         this.image = image;
         keepsTime = KeepTime.isNeededBy(image.functions());
+        accessSites = FindAccessSites.in(image.functions());
     }
 
-    public static Program compile(Image image) {
-        return new Compiler(image).program();
+    public static Program compile(Image image, ThreadOrder order) {
+        return new Compiler(image, order).program();
     }
 
     private Program program() {
@@ -42,10 +50,14 @@ public final class Compiler {
         }
         return new Program(
                 kernel,
+                simt,
+                simt == null
+                        ? Program.NO_OUTPUT
+                        : FindOutput.in(image.functions().getFirst().body(), image),
                 callees,
                 image.callSites(),
                 parameterWordBySite,
-                FindAccessSites.in(image.functions()),
+                accessSites,
                 image.stackBytes(),
                 image.dynamicSharedOffset(),
                 image.reservedShared(),
@@ -77,6 +89,7 @@ public final class Compiler {
         body = SeparateResults.in(body);
         body = KeepLockstep.in(body);
         body = InsertYields.in(body);
+        List<Instruction> withYields = body;
         if (kernel) {
             body = LoopOverThreads.in(body, function.signature().parameters());
             body = PredictRanges.in(body, image, parameterWordBySite);
@@ -89,7 +102,12 @@ public final class Compiler {
             List<PartClass> classes = PartClass.write(parts, saved, image);
             // A method's size is known only once it is written. The first guess is nearly always small enough.
             if (!partition.halve(PartClass.startsOfOversized(classes))) {
-                return new Parts(saved.count(), PartClass.load(classes));
+                List<Part> entries = PartClass.load(classes);
+                // Threads that run together would spin on a lock while the one that holds it waits for them.
+                if (kernel && !accessSites.signals()) {
+                    simt = SimtCompiler.compile(withYields, image, partition, saved, order);
+                }
+                return new Parts(saved.count(), entries);
             }
         }
     }

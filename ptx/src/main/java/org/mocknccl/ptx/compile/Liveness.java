@@ -25,10 +25,10 @@ final class Liveness {
     private final BitSet[] liveIn;
     private final BitSet[] written;
 
-    private Liveness(Partition partition, int start) {
+    private Liveness(Partition partition, int start, int end) {
         this.partition = partition;
         this.start = start;
-        end = partition.endOf(start);
+        this.end = end;
         liveIn = new BitSet[end - start];
         written = new BitSet[end - start];
         for (int i = start; i < end; i++) {
@@ -44,9 +44,14 @@ final class Liveness {
     static List<Liveness> of(Partition partition) {
         List<Liveness> parts = new ArrayList<>();
         for (int start = 0; start < partition.flow.size(); start = partition.endOf(start)) {
-            parts.add(new Liveness(partition, start));
+            parts.add(new Liveness(partition, start, partition.endOf(start)));
         }
         return parts;
+    }
+
+    /** Takes a whole function as one part. */
+    static Liveness ofAll(ControlFlow flow) {
+        return new Liveness(new Partition(flow), 0, flow.size());
     }
 
     boolean contains(int index) {

@@ -2,16 +2,12 @@ package org.mocknccl.ptx.compile;
 
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
-import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.MethodModel;
-import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
-import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Consumer;
 import org.mocknccl.ptx.contract.PtxException;
 import org.mocknccl.ptx.contract.PtxException.Kind;
 import org.mocknccl.ptx.emit.Jvm;
@@ -19,9 +15,8 @@ import org.mocknccl.ptx.link.Image;
 import org.mocknccl.ptx.runtime.GpuThread;
 import org.mocknccl.ptx.runtime.Part;
 
-/** The class file of one part. It is loaded as a hidden class, and so is unloaded with its module. */
+/** The class file of one part. */
 final class PartClass {
-    private static final ClassDesc NAME = ClassDesc.of(PartClass.class.getPackageName(), "CompiledPart");
     private static final MethodTypeDesc RUN = MethodTypeDesc.of(ConstantDescs.CD_void, Jvm.describe(GpuThread.class));
 
     private final Liveness part;
@@ -31,7 +26,7 @@ final class PartClass {
     private PartClass(Liveness part, SavedRegisters saved, Image image) {
         this.part = part;
         try {
-            bytes = build(code -> new PartWriter(code, part, saved, image).write());
+            bytes = HiddenClass.write(Part.class, RUN, code -> new PartWriter(code, part, saved, image).write());
         } catch (IllegalArgumentException e) {
             if (String.valueOf(e.getMessage()).startsWith("Code length")) {
                 // Past even the 64 KB that a class file allows; it is cut like any other that is too long.
@@ -70,29 +65,9 @@ final class PartClass {
         return entries;
     }
 
-    private static byte[] build(Consumer<CodeBuilder> run) {
-        return ClassFile.of()
-                .build(
-                        NAME,
-                        type -> type.withInterfaceSymbols(Jvm.describe(Part.class))
-                                .withMethodBody(
-                                        ConstantDescs.INIT_NAME,
-                                        ConstantDescs.MTD_void,
-                                        ClassFile.ACC_PUBLIC,
-                                        code -> code.aload(0)
-                                                .invokespecial(
-                                                        ConstantDescs.CD_Object,
-                                                        ConstantDescs.INIT_NAME,
-                                                        ConstantDescs.MTD_void)
-                                                .return_())
-                                .withMethodBody("run", RUN, ClassFile.ACC_PUBLIC, run));
-    }
-
     private Part instantiate() {
         try {
-            Class<?> type =
-                    MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass();
-            return (Part) type.getConstructor().newInstance();
+            return HiddenClass.instantiate(bytes, Part.class);
         } catch (ReflectiveOperationException | VerifyError | ClassFormatError e) {
             throw rejected(e);
         }

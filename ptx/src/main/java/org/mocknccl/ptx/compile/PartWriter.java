@@ -77,6 +77,11 @@ final class PartWriter implements MethodContext {
     }
 
     @Override
+    public boolean avoidsBranches() {
+        return false;
+    }
+
+    @Override
     public void leave() {
         if (budgets.slots() > 0) {
             code.goto_(end);

@@ -35,6 +35,10 @@ final class SavedRegisters {
         return indexById.size();
     }
 
+    boolean has(Operand.Register register) {
+        return indexById.containsKey(register.id());
+    }
+
     int indexOf(Operand.Register register) {
         return Objects.requireNonNull(indexById.get(register.id()));
     }

@@ -2,6 +2,7 @@ package org.mocknccl.ptx.emit;
 
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
+import org.mocknccl.ptx.link.Image;
 import org.mocknccl.ptx.link.Place;
 import org.mocknccl.ptx.runtime.GpuThread;
 import org.mocknccl.ptx.runtime.Memory;
@@ -44,7 +45,7 @@ final class Addresses {
     static void checked(Emitter e, int index, Space space, int bytes) {
         Operand.Address address = operand(e, index);
         unchecked(e, index);
-        if (offsetIn(e, Place.Region.FRAME, address, bytes) >= 0) {
+        if (offsetIn(e.image, Place.Region.FRAME, address, bytes) >= 0) {
             return;
         }
         Space actual = address.base() instanceof Operand.Symbol symbol
@@ -89,11 +90,11 @@ final class Addresses {
     }
 
     /** The offset into {@code region} of an aligned access that lies wholly within a named variable there; else -1. */
-    static long offsetIn(Emitter e, Place.Region region, Operand.Address address, int bytes) {
+    static long offsetIn(Image image, Place.Region region, Operand.Address address, int bytes) {
         if (!(address.base() instanceof Operand.Symbol symbol)) {
             return -1;
         }
-        Place place = e.image.placeOf(symbol.variable());
+        Place place = image.placeOf(symbol.variable());
         long inner = symbol.offsetBytes() + address.offsetBytes();
         boolean inside = place.region() == region
                 && inner >= 0

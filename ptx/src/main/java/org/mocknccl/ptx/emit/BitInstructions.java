@@ -86,10 +86,22 @@ final class BitInstructions {
     }
 
     static void shf(Emitter e) {
-        e.read(1, 3, Type.B32);
-        e.constant(e.modifiers.takeOne(".l", ".r") == 0);
-        e.constant(clamps(e));
-        finish(e, "shf");
+        boolean left = e.modifiers.takeOne(".l", ".r") == 0;
+        boolean clamps = clamps(e);
+        long bits = e.operand(3) instanceof Operand.Immediate amount ? amount.as(Type.U32) : 0;
+        if (bits > 0 && bits < Integer.SIZE) {
+            int lowShift = (int) (left ? Integer.SIZE - bits : bits);
+            e.read(1, Type.B32);
+            e.code.loadConstant(lowShift).iushr();
+            e.read(2, Type.B32);
+            e.code.loadConstant(Integer.SIZE - lowShift).ishl().ior();
+            e.write(e.modifiers.type(Integer.SIZE));
+        } else {
+            e.read(1, 3, Type.B32);
+            e.constant(left);
+            e.constant(clamps);
+            finish(e, "shf");
+        }
     }
 
     /** An operation that both {@link Integer} and {@link Long} have, giving a count or another word. */

@@ -8,6 +8,7 @@ import static org.mocknccl.ptx.math.FloatOps.UNORDERED;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
 import java.util.List;
+import org.mocknccl.ptx.math.BranchFree;
 import org.mocknccl.ptx.math.FloatOps;
 import org.mocknccl.ptx.math.Rounding;
 import org.mocknccl.ptx.syntax.Operand;
@@ -125,6 +126,10 @@ final class Comparisons {
             isAnyOf(e, relation);
             return;
         }
+        if (e.method.avoidsBranches()) {
+            compareWithoutBranch(e, type, relation);
+            return;
+        }
         if (relation == EQUAL || relation == (LESS | GREATER)) {
             e.read(1, 2, type);
         } else {
@@ -150,6 +155,23 @@ final class Comparisons {
                 .labelBinding(holds)
                 .iconst_1()
                 .labelBinding(end);
+    }
+
+    private static void compareWithoutBranch(Emitter e, Type type, int relation) {
+        // A relation that allows equality is the opposite of one that does not.
+        boolean opposite = (relation & EQUAL) != 0;
+        int strict = (opposite ? ~relation : relation) & (LESS | GREATER);
+        if (strict == (LESS | GREATER)) {
+            e.read(1, 2, type);
+            e.call(BranchFree.class, "differs", IntegerInstructions.primitive(type));
+        } else {
+            IntegerInstructions.readOrdered(e, strict == LESS ? 1 : 2, type);
+            IntegerInstructions.readOrdered(e, strict == LESS ? 2 : 1, type);
+            e.call(BranchFree.class, "less", IntegerInstructions.primitive(type));
+        }
+        if (opposite) {
+            e.code.iconst_1().ixor();
+        }
     }
 
     private static void combine(Emitter e, int combiner) {

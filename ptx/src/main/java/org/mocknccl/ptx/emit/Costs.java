@@ -87,7 +87,7 @@ public final class Costs {
     }
 
     /** An access with no known type is refused when it is emitted, by a message that says where it is. */
-    private static int accessBytes(Modifiers modifiers) {
+    static int accessBytes(Modifiers modifiers) {
         return modifiers.hasType() ? modifiers.type().bytes() * modifiers.vectorLanes() : 0;
     }
 }

@@ -95,6 +95,11 @@ public final class Flow {
         return false;
     }
 
+    /** Of a load or a store. */
+    public static int accessBytes(Instruction access) {
+        return Costs.accessBytes(new Modifiers(access.modifiers()));
+    }
+
     /** Whether its first operand is a destination. */
     public static boolean hasResult(Instruction instruction) {
         return switch (instruction.opcode()) {

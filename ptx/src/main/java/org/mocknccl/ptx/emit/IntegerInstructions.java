@@ -192,7 +192,7 @@ final class IntegerInstructions {
         return Type.integer(type.bits(), false);
     }
 
-    private static Class<?> primitive(Type type) {
+    static Class<?> primitive(Type type) {
         return type.isWide() ? long.class : int.class;
     }
 }

@@ -27,7 +27,7 @@ final class MemoryInstructions {
         List<Operand> targets = e.elements(0, lanes(e, type));
         boolean ordered = takeOrderAndHints(e);
         int bytes = targets.size() * type.bytes();
-        long parameter = Addresses.offsetIn(e, Place.Region.KERNEL_PARAMETERS, Addresses.operand(e, 1), bytes);
+        long parameter = Addresses.offsetIn(e.image, Place.Region.KERNEL_PARAMETERS, Addresses.operand(e, 1), bytes);
         if (parameter < 0) {
             checkAddress(e, 1, space, bytes);
         }

@@ -16,6 +16,9 @@ public interface MethodContext {
 
     void store(Operand.Register register);
 
+    /** Whether the instruction is in a loop over threads, which the JIT can vectorise only if it has no branch. */
+    boolean avoidsBranches();
+
     /** Returns from the method. */
     void leave();
 

@@ -10,6 +10,11 @@ import org.mocknccl.ptx.syntax.Type;
 final class NamedValues {
     private NamedValues() {}
 
+    /** Leaves out the clocks, for which a whole kernel is compiled differently. */
+    static boolean differsByThread(String name) {
+        return name.startsWith("%tid") || name.startsWith("%lane") || name.equals("%warpid");
+    }
+
     /** Pushes the value and returns its type. */
     static Type read(Emitter e, String name) {
         int dot = name.indexOf('.');

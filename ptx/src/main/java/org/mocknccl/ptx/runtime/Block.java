@@ -3,6 +3,7 @@ package org.mocknccl.ptx.runtime;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,8 @@ import org.mocknccl.ptx.contract.Range;
 
 /**
  * Runs the threads of one block after another, in turns, on one worker. A thread needs state of its own only while it
- * is suspended, so a kernel with no loop or barrier runs a whole block on one {@link GpuThread}.
+ * is suspended, so a kernel with no loop or barrier runs a whole block on one {@link GpuThread}. Where {@link Simt} can
+ * run the threads together, only those that it hands over take turns.
  */
 final class Block {
     static final int BARRIERS = 16;
@@ -29,6 +31,7 @@ final class Block {
     final @Nullable Gate gate;
     Dim3 index = new Dim3(0, 0, 0);
 
+    private final @Nullable Simt simt;
     private final Arena arena;
     private final int threads;
     private final Barrier[] barriers = new Barrier[BARRIERS];
@@ -57,6 +60,8 @@ final class Block {
             barriers[i] = new Barrier(this);
         }
         gate = grid.cutoff == null ? null : new Gate(this, grid.cutoff);
+        SimtProgram together = grid.program.simt();
+        simt = together == null || gate != null || threads < Simt.FEWEST_THREADS ? null : new Simt(this, together);
     }
 
     void run(Dim3 blockIndex) {
@@ -69,24 +74,19 @@ final class Block {
     }
 
     private void runThreads() {
-        liveWarps = -1 >>> -warps.length;
-        for (int i = 0; i < warps.length; i++) {
-            warps[i].reset(Math.min(Warp.LANES, threads - i * Warp.LANES));
-        }
         Slot reserved = grid.program.reservedShared();
         for (int i = 0; i < reserved.sizeBytes(); i += Long.BYTES) {
             Memory.store64(shared.address() + reserved.offsetBytes() + i, 0);
         }
-        startThreads();
+        if (simt == null || !simt.pays()) {
+            resetWarps();
+            startThreads();
+        } else {
+            retireAllBut(simt.run());
+        }
         while (!ready.isEmpty()) {
             if (isCheckDue(ready)) {
-                grid.checkRunning();
-                if (tally.hasStoredMore()) {
-                    grid.progress.advance();
-                }
-                if (gate != null) {
-                    gate.check();
-                }
+                check();
             }
             GpuThread thread = ready.remove().run();
             if (retireIfExited(thread)) {
@@ -98,6 +98,26 @@ final class Block {
         }
         tally.blockEnded(threads);
         grid.progress.advance();
+    }
+
+    /** Tells of its progress, and throws unless the launch goes on. */
+    void check() {
+        grid.checkRunning();
+        if (tally.hasStoredMore()) {
+            grid.progress.advance();
+        }
+        if (gate != null) {
+            gate.check();
+        }
+    }
+
+    /** Queues a thread that goes on at an entry of the kernel. The caller sets its registers. */
+    GpuThread resume(int x, int y, int z, int entry) {
+        GpuThread thread = spareThread();
+        thread.start(x, y, z);
+        thread.entry = entry;
+        makeReady(thread);
+        return thread;
     }
 
     /** Whether the next turn must wait until the block has seen that the launch goes on. */
@@ -135,6 +155,13 @@ final class Block {
                 bytes);
     }
 
+    private void resetWarps() {
+        liveWarps = -1 >>> -warps.length;
+        for (int i = 0; i < warps.length; i++) {
+            warps[i].reset(Math.min(Warp.LANES, threads - i * Warp.LANES));
+        }
+    }
+
     private void startThreads() {
         Dim3 extent = grid.launch.block();
         GpuThread thread = spareThread();
@@ -170,6 +197,19 @@ final class Block {
         }
         thread.warp().exit(1 << thread.lane());
         return true;
+    }
+
+    private void retireAllBut(BitSet live) {
+        if (live.isEmpty()) {
+            return;
+        }
+        resetWarps();
+        for (int start = live.nextClearBit(0); start < threads; ) {
+            int next = live.nextSetBit(start);
+            int end = next < 0 ? threads : next;
+            retire(start, end);
+            start = live.nextClearBit(end);
+        }
     }
 
     /** Tells their warps that the threads from {@code start} up to {@code end} have exited. */

@@ -106,6 +106,11 @@ public final class GpuThread {
         entry = 0;
     }
 
+    /** Answers for the thread with this index in its block, in all that a {@link Step} may ask. */
+    public void standFor(int index) {
+        x = index;
+    }
+
     /** Takes the first turn. It may come back as a later thread of the row, and then all those before have exited. */
     void runFrom(Part start) {
         state = State.RUNNING;
@@ -270,7 +275,7 @@ public final class GpuThread {
 
     PtxException failure(Kind kind, int position, String cause) {
         return new PtxException(
-                kind, position, cause + ", in thread " + new Dim3(x, y, z) + " of block " + block.index);
+                kind, position, cause + ", in thread " + blockExtent.indexOf(linear()) + " of block " + block.index);
     }
 
     private CallSite popCaller() {

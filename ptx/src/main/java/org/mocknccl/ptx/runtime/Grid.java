@@ -4,9 +4,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +15,7 @@ import org.mocknccl.ptx.contract.Progress;
 import org.mocknccl.ptx.contract.PtxException;
 import org.mocknccl.ptx.contract.PtxException.Kind;
 
-/** One launch. Workers take its blocks in order, and the first failure stops them all. */
+/** One launch, whose blocks are the tasks of its {@link Workers}. */
 public final class Grid {
     final Program program;
     final LaunchConfig launch;
@@ -26,13 +23,12 @@ public final class Grid {
     final long[] parameters;
     final Progress progress;
     final @Nullable Cutoff cutoff;
+    final Touches touches;
+    final StoredRange stored = new StoredRange();
 
     private final BooleanSupplier cancelled;
-    private final AtomicLong nextBlock = new AtomicLong();
-    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    private int workers;
+    private final Workers workers;
     private Cost executed = Cost.NONE;
-    final Touches touches;
     private long longestThreadCycles;
 
     public Grid(
@@ -45,6 +41,7 @@ public final class Grid {
         cutoff = limit == null
                 ? null
                 : new Cutoff(limit, launch.grid().count(), program.accessSites().signals());
+        workers = new Workers(launch.grid().count());
         this.progress = progress;
         this.program = program;
         touches = new Touches(program.accessSites());
@@ -55,54 +52,33 @@ public final class Grid {
         MemorySegment.ofArray(parameters).copyFrom(launch.parameters());
     }
 
-    /** Returns once no worker touches memory any more. It never waits for a task that the executor has not started. */
-    public Outcome run(Executor executor) {
+    /** Returns once no worker touches memory any more. */
+    Outcome run(Executor executor) {
         long sample = cutoff == null ? -1 : cutoff.sampleIndex;
         if (sample >= 0) {
-            work(block -> block.run(launch.grid().indexOf(sample)));
+            workers.runHere(() -> work(block -> block.run(launch.grid().indexOf(sample))));
         }
-        Runnable worker = () -> work(block -> runAllBut(sample, block));
-        long helpers = Math.min(launch.grid().count(), Runtime.getRuntime().availableProcessors()) - 1;
-        try {
-            for (int i = 0; i < helpers && failure.get() == null; i++) {
-                executor.execute(worker);
-            }
-        } catch (RejectedExecutionException e) {
-            // The calling thread runs whatever the others leave.
-        } catch (RuntimeException | Error e) {
-            failure.compareAndSet(null, e);
-        }
-        worker.run();
-        awaitWorkers();
-        Throwable first = failure.get();
-        if (first instanceof Cutoff.Stop stop) {
+        workers.runOnAllCores(executor, () -> work(block -> runAllBut(sample, block)));
+        if (workers.failure() instanceof Cutoff.Stop stop) {
             // What a block has done with unknown values proves no race.
             return new Outcome(
                     execution(Cost.NONE.plus(launch.grid().count(), stop.ofABlock)),
                     List.of(),
                     stop.blockWasCut ? Outcome.Extent.PART_OF_A_BLOCK : Outcome.Extent.SOME_BLOCKS);
         }
-        if (first instanceof Error error) {
-            throw error;
-        }
-        if (first != null) {
-            throw (RuntimeException) first;
-        }
+        workers.throwFailure();
         Execution execution = execution(executed);
         return new Outcome(execution, touches.after(execution), Outcome.Extent.WHOLE);
     }
 
     /** Throws if the launch has been cancelled, or has failed on another worker. */
     void checkRunning() {
-        if (failure.get() != null || cancelled.getAsBoolean()) {
+        if (workers.failure() != null || cancelled.getAsBoolean()) {
             throw new PtxException(Kind.CANCELLED, "the launch was cancelled");
         }
     }
 
     private void work(Consumer<Block> blocks) {
-        if (!join()) {
-            return;
-        }
         try (Arena arena = Arena.ofConfined()) {
             Block block = new Block(this, arena);
             blocks.accept(block);
@@ -110,16 +86,11 @@ public final class Grid {
                 block.gate.close();
             }
             add(block.tally);
-        } catch (RuntimeException | Error e) {
-            failure.compareAndSet(null, e);
-        } finally {
-            leave();
         }
     }
 
     private void runAllBut(long sample, Block block) {
-        long blocks = launch.grid().count();
-        for (long next = nextBlock.getAndIncrement(); next < blocks; next = nextBlock.getAndIncrement()) {
+        for (long next = workers.take(); next != Workers.NO_TASK; next = workers.take()) {
             checkRunning();
             if (next != sample) {
                 block.run(launch.grid().indexOf(next));
@@ -129,36 +100,11 @@ public final class Grid {
 
     private synchronized void add(Tally tally) {
         executed = executed.plus(1, tally.total());
+        stored.add(tally.stored);
         longestThreadCycles = Math.max(longestThreadCycles, tally.longestThreadCycles);
     }
 
     private synchronized Execution execution(Cost cost) {
         return cost.toExecution(launch.clock().nanosOf(longestThreadCycles));
-    }
-
-    private synchronized boolean join() {
-        boolean needed =
-                failure.get() == null && nextBlock.get() < launch.grid().count();
-        workers += needed ? 1 : 0;
-        return needed;
-    }
-
-    private synchronized void leave() {
-        workers--;
-        notifyAll();
-    }
-
-    private synchronized void awaitWorkers() {
-        boolean interrupted = false;
-        while (workers > 0) {
-            try {
-                wait();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
     }
 }

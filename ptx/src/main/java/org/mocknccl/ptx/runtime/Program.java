@@ -2,10 +2,14 @@ package org.mocknccl.ptx.runtime;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A compiled kernel with all that it calls. It holds no address of any device, so all devices share it.
  *
+ * @param simt the kernel again, if the threads of a block can run it together
+ * @param outputWord the word of the parameters that all its stores are relative to, if it reads no memory and nothing else
+ *     that it does depends on that word; else {@link #NO_OUTPUT}
  * @param callees the device functions, by address
  * @param parameterWordBySite for some accesses, the word of the parameters that is likely to point into their range
  * @param sharedBytes the static shared memory, padded to where the dynamic part starts
@@ -15,6 +19,8 @@ import java.util.Map;
  */
 public record Program(
         Routine kernel,
+        @Nullable SimtProgram simt,
+        int outputWord,
         Map<Long, Routine> callees,
         List<CallSite> callSites,
         Map<Integer, Integer> parameterWordBySite,
@@ -24,4 +30,6 @@ public record Program(
         Slot reservedShared,
         int alignmentBytes,
         Cost threadCost,
-        List<Cost> counterCosts) {}
+        List<Cost> counterCosts) {
+    public static final int NO_OUTPUT = -1;
+}

@@ -7,6 +7,9 @@ public final class Tally {
     /** How often each of the program's counters was passed. */
     final long[] counts;
 
+    /** Of its coalesced stores. */
+    final StoredRange stored = new StoredRange();
+
     long longestThreadCycles;
 
     private final List<Cost> costs;

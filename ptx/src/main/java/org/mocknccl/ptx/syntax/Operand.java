@@ -1,11 +1,23 @@
 package org.mocknccl.ptx.syntax;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An instruction's operand, with names already resolved to the declarations in scope. */
 public sealed interface Operand {
     /** A register, numbered densely within its function. */
-    record Register(int id, Type type) implements Operand {}
+    record Register(int id, Type type) implements Operand {
+        // The generated forms of these two take long to link, and to run until the JIT has compiled them.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Register register && register.id == id;
+        }
+
+        @Override
+        public int hashCode() {
+            return id;
+        }
+    }
 
     /** A literal, whose type is {@code S64}, {@code F32} or {@code F64}. */
     record Immediate(long bits, Type type) implements Operand {
