@@ -112,9 +112,9 @@ final class Block {
     }
 
     /** Queues a thread that goes on at an entry of the kernel. The caller sets its registers. */
-    GpuThread resume(int x, int y, int z, int entry) {
+    GpuThread resume(Dim3 tid, int entry) {
         GpuThread thread = spareThread();
-        thread.start(x, y, z);
+        thread.start(tid.x(), tid.y(), tid.z());
         thread.entry = entry;
         makeReady(thread);
         return thread;

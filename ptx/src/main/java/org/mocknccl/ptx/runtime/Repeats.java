@@ -23,6 +23,7 @@ public final class Repeats {
     private static final int ALIGNMENT_BYTES = 32;
 
     /** @param offsetBytes from the kernel's pointer to the output */
+    @SuppressWarnings("ArrayRecordComponent")
     private record Result(long[] inputs, long offsetBytes, Output output, Execution executed) {}
 
     private volatile long @Nullable [] lastInputs;

@@ -30,10 +30,10 @@ final class Simt {
     private final SimtProgram program;
     private final List<BasicBlock> basicBlocks;
     private final int exit;
+    private final Dim3 extent;
     private final GpuThread thread;
     private final Columns columns;
     private final ActiveThreads active;
-    private final int[][] tids;
     private final BitSet handedOver = new BitSet();
     private final BitSet kept = new BitSet();
 
@@ -48,17 +48,11 @@ final class Simt {
         this.program = program;
         basicBlocks = program.basicBlocks();
         exit = basicBlocks.size();
-        Dim3 extent = block.grid.launch.block();
+        extent = block.grid.launch.block();
         int threads = (int) extent.count();
         thread = new GpuThread(block);
         columns = new Columns(program, threads);
         active = new ActiveThreads(threads);
-        tids = new int[3][threads];
-        for (int i = 0; i < threads; i++) {
-            tids[0][i] = i % extent.x();
-            tids[1][i] = i / extent.x() % extent.y();
-            tids[2][i] = i / extent.x() / extent.y();
-        }
     }
 
     boolean pays() {
@@ -70,7 +64,7 @@ final class Simt {
         handedOver.clear();
         active.activateAll();
         for (SimtProgram.Tid tid : program.tids()) {
-            setTid(tid.column(), tids[tid.axis()]);
+            setTid(tid.column(), tid.axis());
         }
         run(program.uniformSteps());
         for (int index = 0; index != exit; ) {
@@ -87,14 +81,22 @@ final class Simt {
         return handedOver;
     }
 
-    private void setTid(Location column, int[] values) {
-        int last = values[values.length - 1];
-        if (last == 0 || last == values.length - 1) {
-            columns.setLinear(column, 0, Integer.signum(last));
-        } else {
-            System.arraycopy(values, 0, columns.ints[column.index()], 0, values.length);
-            columns.written(column);
+    private void setTid(Location column, int axis) {
+        int values = axis == 0 ? extent.x() : axis == 1 ? extent.y() : extent.z();
+        if (values == 1 || values == columns.threads) {
+            columns.setLinear(column, 0, values == 1 ? 0 : 1);
+            return;
         }
+        int repeats = axis == 0 ? 1 : axis == 1 ? extent.x() : extent.x() * extent.y();
+        int[] tids = columns.ints[column.index()];
+        for (int i = 0, tid = 0, left = repeats; i < tids.length; i++) {
+            tids[i] = tid;
+            if (--left == 0) {
+                left = repeats;
+                tid = tid + 1 == values ? 0 : tid + 1;
+            }
+        }
+        columns.written(column);
     }
 
     private boolean loopsOn() {
@@ -181,7 +183,7 @@ final class Simt {
         for (int i = active.first; i < active.end; i++) {
             if (active.mask[i] != 0) {
                 handedOver.set(i);
-                GpuThread alone = block.resume(tids[0][i], tids[1][i], tids[2][i], resumption.entry());
+                GpuThread alone = block.resume(extent.indexOf(i), resumption.entry());
                 for (Map.Entry<Integer, Location> saved : resumption.registers().entrySet()) {
                     alone.registers[saved.getKey()] = columns.get(saved.getValue(), i);
                 }
