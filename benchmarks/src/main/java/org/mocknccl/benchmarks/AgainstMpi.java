@@ -28,12 +28,12 @@ final class AgainstMpi implements Benchmark {
             for (Size size : List.of(
                     new Size("1 MiB", 1 << 20, 30_000, 1000, 7, 100), new Size("64 MiB", 64 << 20, 3000, 5, 5, 2))) {
                 for (int processes : new int[] {2, 4}) {
-                    cases.add(new Case(size, processes, tcp, tcp ? 1 : 0.83));
+                    cases.add(new Case(size, processes, tcp, tcp || size.bytes() == 1 << 20 ? 1 : 0.83));
                 }
             }
         }
-        cases.add(new Case(new Size("8 B", 8, 0, 500_000, 7, 50_000), 2, false, 10));
-        cases.add(new Case(new Size("The first 200 calls of 1 MiB", 1 << 20, 0, 1, 1, 200), 2, false, Row.NO_TARGET));
+        cases.add(new Case(new Size("8 B", 8, 0, 500_000, 7, 50_000), 2, false, 8));
+        cases.add(new Case(new Size("The first 200 calls of 1 MiB", 1 << 20, 0, 1, 1, 200), 2, false, 4));
 
         Path ours = bench.buildNcclRank();
         Path theirs = bench.build("mpi_all_reduce", "all_reduce.c", "mpicc", "-O2", "-DMPI");

@@ -9,6 +9,7 @@ import java.util.Locale;
 /** Runs the benchmarks and prints a table. The arguments are a work directory and, optionally, names to select. */
 public final class Benchmarks {
     private static final List<Benchmark> ALL = List.of(
+            new AgainstRelease(),
             new AgainstMpi(),
             new Sums(),
             new StateCalls(),

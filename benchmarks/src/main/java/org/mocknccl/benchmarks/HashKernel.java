@@ -26,7 +26,6 @@ final class HashKernel implements Benchmark {
     private static final int BLOCK_THREADS = 512;
     private static final int LOOPING_BLOCKS = 32;
     private static final int REPEATS = 20;
-    private static final double LIMIT = 2;
     private static final ThreadMXBean CPU = ManagementFactory.getThreadMXBean();
 
     @Override
@@ -41,15 +40,16 @@ final class HashKernel implements Benchmark {
             Path library = bench.build(
                     "hash" + rounds + ".so", "hash.cu", "cc -x c", "-O2", "-DROUNDS=" + rounds, "-shared", "-fPIC");
             Path ptx = bench.build("hash" + rounds + ".ptx", "hash.cu", "nvcc", "-DROUNDS=" + rounds, "-ptx");
+            double limit = rounds == 1 ? 1.2 : 2;
             String hash = rounds + "-round hash kernel, ";
-            rows.add(compare(hash + "looping threads", ptx, library, LOOPING_BLOCKS));
-            rows.add(compare(hash + "a thread for each element", ptx, library, ELEMENTS / BLOCK_THREADS));
+            rows.add(compare(hash + "looping threads", ptx, library, LOOPING_BLOCKS, limit));
+            rows.add(compare(hash + "a thread for each element", ptx, library, ELEMENTS / BLOCK_THREADS, limit));
         }
         return rows;
     }
 
     @SuppressWarnings("restricted")
-    private static Row compare(String measure, Path ptx, Path library, int blocks) throws Throwable {
+    private static Row compare(String measure, Path ptx, Path library, int blocks, double limit) throws Throwable {
         try (Arena arena = Arena.ofConfined();
                 PtxModule module = PtxModule.of(Files.readString(ptx))) {
             MemorySegment ours = arena.allocate(ValueLayout.JAVA_LONG, ELEMENTS);
@@ -57,8 +57,6 @@ final class HashKernel implements Benchmark {
             Range range = new Range(ours.address(), ours.byteSize());
             ModuleInstance instance = module.instantiate(_ -> range, (_, _) -> 0, System.out::print);
             Kernel kernel = module.kernel("fill").orElseThrow();
-            MemorySegment parameters = MemorySegment.ofArray(new long[] {ours.address(), ELEMENTS});
-            LaunchConfig launch = new LaunchConfig(Dim3.of(blocks), Dim3.of(BLOCK_THREADS), 0, parameters);
             MethodHandle loop = Linker.nativeLinker()
                     .downcallHandle(
                             SymbolLookup.libraryLookup(library, arena).findOrThrow("fill"),
@@ -67,17 +65,21 @@ final class HashKernel implements Benchmark {
             long oursNanos = Long.MAX_VALUE;
             long theirsNanos = Long.MAX_VALUE;
             for (int i = 0; i < REPEATS; i++) {
+                // With the same parameters, a launch could copy what the one before wrote.
+                long count = ELEMENTS - i;
+                MemorySegment parameters = MemorySegment.ofArray(new long[] {ours.address(), count});
+                LaunchConfig launch = new LaunchConfig(Dim3.of(blocks), Dim3.of(BLOCK_THREADS), 0, parameters);
                 long start = CPU.getCurrentThreadCpuTime();
                 kernel.launch(instance, launch, _ -> {}, () -> false);
                 long middle = CPU.getCurrentThreadCpuTime();
-                loop.invokeExact(theirs, (long) ELEMENTS);
+                loop.invokeExact(theirs, count);
                 theirsNanos = Math.min(theirsNanos, CPU.getCurrentThreadCpuTime() - middle);
                 oursNanos = Math.min(oursNanos, middle - start);
             }
             if (ours.mismatch(theirs) >= 0) {
                 throw new IllegalStateException("the kernel and the C loop give different values");
             }
-            return new Row(measure, "ns", (double) oursNanos / ELEMENTS, (double) theirsNanos / ELEMENTS, LIMIT);
+            return new Row(measure, "ns", (double) oursNanos / ELEMENTS, (double) theirsNanos / ELEMENTS, limit);
         }
     }
 }

@@ -37,8 +37,7 @@ final class StartUp implements Benchmark {
                 - bench.repeat(100, "true").timeMs();
         return List.of(
                 Row.alternating("Two ranks, from start to exit", "ms", ROUNDS, direct, emptyJava, 10),
-                Row.alternating(
-                        "The same through `mocknccl run -n 2`", "ms", ROUNDS, launched, emptyJava, Row.NO_TARGET),
+                Row.alternating("The same through `mocknccl run -n 2`", "ms", ROUNDS, launched, emptyJava, 10),
                 Row.alternating("`nvidia-smi -L`", "ms", ROUNDS, smi, () -> 300, 1),
                 Row.alternating("Time that the preload adds to `true`", "ms", ROUNDS, extra, () -> 1, 1),
                 new Row(
