@@ -24,6 +24,8 @@ public record SimtProgram(
     public static final int NO_COUNTER = -1;
 
     /**
+     * Instructions that all threads which start them run to the end.
+     *
      * @param costAlone and {@code costTogether} are as in {@link SimtCosts}
      * @param counts what each thread that runs it adds to the program's counters
      * @param read the indexes of the columns that a thread still needs when it starts here
