@@ -30,6 +30,12 @@ public interface Host {
     /** Calls a C function of the program that returns nothing and takes up to three integers or pointers. */
     void call(long function, long first, long second, long third);
 
+    /**
+     * Copies between ranges that do not overlap, without first reading the target's lines into the caches or leaving them
+     * there.
+     */
+    void copyPastCaches(long from, long to, long bytes);
+
     /** Where in the program the calling thread's latest call of ours returns to; 0 if it has made none. */
     long returnAddress();
 

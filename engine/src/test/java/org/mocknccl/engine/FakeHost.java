@@ -2,6 +2,7 @@ package org.mocknccl.engine;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.mocknccl.os.AddressSpace;
 import org.mocknccl.os.Host;
 
 /** A process made of a map and two strings. */
@@ -93,4 +94,9 @@ public final class FakeHost implements Host {
 
     @Override
     public void endSilentSockets(long limitMs) {}
+
+    @Override
+    public void copyPastCaches(long from, long to, long bytes) {
+        AddressSpace.copy(from, to, bytes);
+    }
 }

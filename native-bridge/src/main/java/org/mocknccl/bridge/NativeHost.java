@@ -13,7 +13,7 @@ import org.mocknccl.bridge.core.Core;
 import org.mocknccl.os.AddressSpace;
 import org.mocknccl.os.Host;
 
-/** The Java side of {@code core/host.c}, {@code core/python*.c} and {@code core/sockets.c}. */
+/** The Java side of {@code core/host.c}, {@code core/python*.c}, {@code core/sockets.c} and {@code core/streaming_copy.c}. */
 final class NativeHost implements Host {
     private static final int HOST_NAME_BYTES = 256;
     private static final int PYTHON_LINE_BYTES = 1024;
@@ -24,6 +24,7 @@ final class NativeHost implements Host {
     private final MemorySegment threadId = Core.function("mocknccl_host_thread_id");
     private final MemorySegment writeStdout = Core.function("mocknccl_host_write_stdout");
     private final MemorySegment writeStderr = Core.function("mocknccl_host_write_stderr");
+    private final MemorySegment copyPastCaches = Core.function("mocknccl_host_copy_past_caches");
     private final MemorySegment returnAddress = Core.function("mocknccl_return_address");
     private final MemorySegment pythonLine = Core.function("mocknccl_python_line");
     private final long pythonLinesEnabled = Core.call(Core.function("mocknccl_python_lines_enabled"));
@@ -86,6 +87,11 @@ final class NativeHost implements Host {
     @Override
     public void call(long function, long first, long second, long third) {
         Core.call(MemorySegment.ofAddress(function), first, second, third);
+    }
+
+    @Override
+    public void copyPastCaches(long from, long to, long bytes) {
+        Core.call(copyPastCaches, from, to, bytes);
     }
 
     @Override
