@@ -57,6 +57,27 @@ final class DirectSum {
         return wholeBytes;
     }
 
+    /**
+     * Fills the output, which is whole blocks, with the sums of two or more inputs from this word on, in their order. Tells
+     * whether it stored a NaN.
+     */
+    static boolean addAll(IntBuffer out, FloatBuffer[] inputs, int firstWord) {
+        DirectSum own = OF_THREAD.get();
+        boolean anyNan = false;
+        for (int done = 0; done < out.limit(); done += BLOCK_WORDS) {
+            int word = firstWord + done;
+            own.sumFloats(inputs[0], inputs[1], word);
+            for (int next = 2; next + 1 < inputs.length; next += 2) {
+                own.addToSums(inputs[next], inputs[next + 1], word);
+            }
+            if (inputs.length % 2 == 1) {
+                own.addToSums(inputs[inputs.length - 1], word);
+            }
+            anyNan |= own.storeFloats(out, done);
+        }
+        return anyNan;
+    }
+
     private static void addFewFloats(long out, long left, long right, long bytes) {
         for (long at = 0; at < bytes; at += Float.BYTES) {
             float sum = Float.intBitsToFloat(AddressSpace.getInt(left + at))
@@ -88,6 +109,21 @@ final class DirectSum {
         int first = bounded(word);
         for (int i = 0; i < BLOCK_WORDS; i++) {
             scratch[i] = a.get(first + i) + b.get(first + i);
+        }
+    }
+
+    /** With four inputs, C2 would leave the check of one's session in the loop, and not vectorise it. */
+    private void addToSums(FloatBuffer a, FloatBuffer b, int word) {
+        int first = bounded(word);
+        for (int i = 0; i < BLOCK_WORDS; i++) {
+            scratch[i] = scratch[i] + a.get(first + i) + b.get(first + i);
+        }
+    }
+
+    private void addToSums(FloatBuffer a, int word) {
+        int first = bounded(word);
+        for (int i = 0; i < BLOCK_WORDS; i++) {
+            scratch[i] += a.get(first + i);
         }
     }
 
@@ -143,7 +179,7 @@ final class DirectSum {
         return word & (SPAN_BYTES / Integer.BYTES - 1);
     }
 
-    private static ByteBuffer view(long address, int bytes) {
+    static ByteBuffer view(long address, int bytes) {
         return AddressSpace.ALL.asSlice(address, bytes).asByteBuffer().order(ByteOrder.nativeOrder());
     }
 }

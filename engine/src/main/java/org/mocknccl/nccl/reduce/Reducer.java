@@ -42,6 +42,10 @@ public final class Reducer {
         return scales || weight > 1;
     }
 
+    boolean isPlainFloatSum() {
+        return type == DataType.FLOAT32 && op == RedOp.SUM && weight == 1;
+    }
+
     /** Makes a rank's input the first partial result. */
     public void first(long out, long own, long bytes) {
         requireWholeElements(bytes);
