@@ -36,6 +36,7 @@ public final class Libc {
     private static final int MADV_POPULATE_WRITE = 23;
     private static final int SYS_FUTEX = ARM64 ? 98 : 202;
     private static final int SYS_MEMFD_CREATE = ARM64 ? 279 : 319;
+    private static final int SYS_MINCORE = ARM64 ? 232 : 27;
     private static final int FUTEX_WAIT = 0;
     private static final int FUTEX_WAKE = 1;
 
@@ -121,6 +122,14 @@ public final class Libc {
 
     static boolean mapOver(long address, long bytes, int descriptor, long offset) {
         return call(MMAP, address, bytes, PROT_READ_WRITE, MAP_SHARED | MAP_FIXED, descriptor, offset) == address;
+    }
+
+    static boolean advise(long address, long bytes, int advice) {
+        return (int) call(MADVISE, address, bytes, advice, 0, 0, 0) == 0;
+    }
+
+    static void mincore(long address, long bytes, long flags) {
+        call(SYSCALL, SYS_MINCORE, address, bytes, flags, 0, 0);
     }
 
     static void excludeFromCoreDumps(long address, long bytes) {
