@@ -13,6 +13,9 @@ public final class HostWaits {
     /** How long each query of a polling loop leaves its core to the simulator. */
     private static final long POLL_PAUSE_NS = 100_000;
 
+    /** Beside long work it pauses for a share of that work's time, up to this, since each query takes a core from it. */
+    private static final long LONGEST_POLL_PAUSE_NS = 2_000_000;
+
     private static final long LONG_WAIT_NS = 50_000_000;
 
     private final Time time;
@@ -76,11 +79,17 @@ public final class HostWaits {
             ticket.noteOver();
         }
         if (!done && answer == Polls.Answer.AWAITED) {
-            var _ = ticket.await(POLL_PAUSE_NS);
+            var _ = ticket.await(pollPauseNs(ticket));
         } else if (!done || error != null) {
             Thread.yield();
         }
         return answer == Polls.Answer.READY;
+    }
+
+    private long pollPauseNs(Ticket ticket) {
+        long workedNs =
+                time.progress().idleNs() > 0 ? 0 : ticket.stream.blocker().runningRealNs();
+        return Math.clamp(workedNs / 4, POLL_PAUSE_NS, LONGEST_POLL_PAUSE_NS);
     }
 
     private static void throwIf(@Nullable StreamError error) {
