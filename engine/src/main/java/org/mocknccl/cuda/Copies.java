@@ -192,6 +192,7 @@ public final class Copies {
             try (Allocations.Pins pins = allocations.pins()) {
                 pins.addAll(work.accesses());
                 if (limit.admits(work, work.accesses())) {
+                    allocations.commit(work.accesses(), () -> true);
                     body.run();
                 }
             }

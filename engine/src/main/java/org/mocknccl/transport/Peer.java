@@ -96,6 +96,11 @@ public final class Peer {
         return inboundOpen ? null : known;
     }
 
+    /** False again once it has left. */
+    public boolean isInProcess() {
+        return endpoint.switchboard.isLocal(contact().key());
+    }
+
     public boolean isConnected() {
         return outbound != null;
     }

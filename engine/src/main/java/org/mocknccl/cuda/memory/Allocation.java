@@ -52,6 +52,7 @@ public final class Allocation {
     private volatile boolean syncsMemops;
     private volatile long poolHandle;
     private @Nullable PreferredLocations preferredLocations;
+    private @Nullable HugePages hugePages;
     private volatile boolean openToPeers;
 
     Allocation(Kind kind, Origin origin, int device, Region region) {
@@ -115,6 +116,13 @@ public final class Allocation {
             preferredLocations = new PreferredLocations();
         }
         return preferredLocations;
+    }
+
+    synchronized HugePages hugePages() {
+        if (hugePages == null) {
+            hugePages = new HugePages(address());
+        }
+        return hugePages;
     }
 
     /** Whether an IPC handle can be made of it. */

@@ -8,12 +8,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.mocknccl.os.Libc;
 import org.mocknccl.os.Limits;
 import org.mocknccl.os.MemoryFile;
+import org.mocknccl.os.Pages;
 import org.mocknccl.os.Region;
 import org.mocknccl.sim.Access;
 import org.mocknccl.status.CudaError;
@@ -196,6 +198,18 @@ public final class Allocations {
     public void release(Allocation allocation) {
         unknown.remove(allocation.address(), allocation.bytes());
         allocation.region.release();
+    }
+
+    /** For pinned memory of which work is about to touch every byte. It gives up once that is no longer wanted. */
+    public void commit(List<Access> accesses, BooleanSupplier wanted) {
+        for (Access access : accesses) {
+            if (access.widthBytes() >= Pages.HUGE_BYTES && access.strides().isEmpty()) {
+                Allocation allocation = holder(access.address());
+                if (allocation != null && allocation.isOwn() && allocation.kind() != Allocation.Kind.REGISTERED) {
+                    allocation.hugePages().commit(access.address(), access.widthBytes(), wanted);
+                }
+            }
+        }
     }
 
     /** Memory that work may touch until it closes this. */

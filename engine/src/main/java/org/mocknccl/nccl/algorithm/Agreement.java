@@ -123,7 +123,8 @@ public final class Agreement implements Task {
 
     private boolean speak(Wires wires, int peer, long bytes) {
         if (sentBytes == 0) {
-            Envelopes.write(wires, call.signature(), withheld, Lane.AGREEMENT, scratch);
+            var payload = withheld ? Envelopes.Heard.PAYLOAD_WITHHELD : Envelopes.Heard.PAYLOAD_FOLLOWS;
+            Envelopes.write(wires, call.signature(), payload, Lane.AGREEMENT, scratch);
             wires.verdict().write(scratch + Envelopes.BYTES + Long.BYTES);
         }
         if (sentBytes < bytes) {

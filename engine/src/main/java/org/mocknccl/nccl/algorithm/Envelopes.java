@@ -6,7 +6,7 @@ import org.mocknccl.transport.Lane;
 
 /**
  * A {@link Signature} on its way to a peer, in one unit of a lane. By these ranks find out that they disagree, and when
- * the others are ready. The top bit of the rank says that the payload is withheld: see {@link Payloads}.
+ * the others are ready. The top two bits of the rank say what becomes of the payload.
  *
  * <pre>
  * 0 signature | 12 rank and 16 time of an {@link Arrival} | 24 {@link Wires#arrivedRealNs}
@@ -19,30 +19,35 @@ public final class Envelopes {
     enum Heard {
         NOTHING,
         PAYLOAD_FOLLOWS,
-        PAYLOAD_WITHHELD
+        /** See {@link Payloads}. */
+        PAYLOAD_WITHHELD,
+        /** It stays in the sender's buffer: see {@link DirectCalls}. */
+        PAYLOAD_LENT
     }
 
     private static final int WITHHELD = 1 << 31;
+    private static final int LENT = 1 << 30;
     private static final int RANK_OFFSET = Signature.BYTES;
     private static final int READY_OFFSET = 16;
     private static final int ARRIVAL_OFFSET = 24;
 
     private Envelopes() {}
 
-    static void write(Wires wires, Signature call, boolean withheld, Lane lane, long address) {
+    static void write(Wires wires, Signature call, Heard payload, Lane lane, long address) {
         call.write(address);
         Arrival arrival = wires.toTell(lane);
-        AddressSpace.putInt(address + RANK_OFFSET, arrival.rank() | (withheld ? WITHHELD : 0));
+        int flag = payload == Heard.PAYLOAD_WITHHELD ? WITHHELD : payload == Heard.PAYLOAD_LENT ? LENT : 0;
+        AddressSpace.putInt(address + RANK_OFFSET, arrival.rank() | flag);
         AddressSpace.putLong(address + READY_OFFSET, arrival.readyNs());
         AddressSpace.putLong(address + ARRIVAL_OFFSET, wires.arrivedRealNs());
     }
 
     /** False if there is no room yet. */
-    static boolean send(Wires wires, Signature call, boolean withheld, int peer, Lane lane) {
+    static boolean send(Wires wires, Signature call, Heard payload, int peer, Lane lane) {
         if (wires.room(peer, lane, BYTES) == 0) {
             return false;
         }
-        write(wires, call, withheld, lane, wires.claim(peer, lane, BYTES));
+        write(wires, call, payload, lane, wires.claim(peer, lane, BYTES));
         wires.commit(peer, lane, BYTES);
         return true;
     }
@@ -63,12 +68,15 @@ public final class Envelopes {
         }
         wires.hearOfArrival(AddressSpace.getLong(envelope + ARRIVAL_OFFSET));
         int rankWord = AddressSpace.getInt(envelope + RANK_OFFSET);
-        wires.hear(lane, new Arrival(rankWord & ~WITHHELD, AddressSpace.getLong(envelope + READY_OFFSET)));
+        wires.hear(lane, new Arrival(rankWord & ~(WITHHELD | LENT), AddressSpace.getLong(envelope + READY_OFFSET)));
         if (lane == Lane.P2P) {
             wires.reply(peer, lane);
         }
         wires.consume(peer, lane, BYTES);
-        return (rankWord & WITHHELD) == 0 ? Heard.PAYLOAD_FOLLOWS : Heard.PAYLOAD_WITHHELD;
+        if ((rankWord & WITHHELD) != 0) {
+            return Heard.PAYLOAD_WITHHELD;
+        }
+        return (rankWord & LENT) == 0 ? Heard.PAYLOAD_FOLLOWS : Heard.PAYLOAD_LENT;
     }
 
     /** The lower rank comes first, so that both ends word it alike. */

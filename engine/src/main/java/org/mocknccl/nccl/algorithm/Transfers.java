@@ -26,6 +26,10 @@ public final class Transfers {
         List<Access> written() {
             return List.of(Access.write("recvbuff", address, call.bytes()));
         }
+
+        Call alone() {
+            return new Call(call, address, address, Call.Scalar.NONE);
+        }
     }
 
     private final List<Call> calls;
@@ -99,16 +103,16 @@ public final class Transfers {
     }
 
     /** Fresh tasks for one run, one for each peer and direction. */
-    public List<Task> tasks(Payloads payloads, BitSet sentTo) {
+    public List<Task> tasks(Payloads payloads, BitSet sentTo, DirectCalls direct) {
         var tasks = new ArrayList<Task>();
         sends.forEach((peer, queue) -> tasks.add(Task.inOrder(
                 queue.size(),
                 index -> peer == membership.rank()
                         ? toSelf(index, payloads)
-                        : send(queue.get(index), peer, payloads, sentTo))));
+                        : send(queue.get(index), peer, payloads, sentTo, direct))));
         receives.forEach((peer, queue) -> {
             if (peer != membership.rank()) {
-                tasks.add(Task.inOrder(queue.size(), index -> receive(queue.get(index), peer, payloads)));
+                tasks.add(Task.inOrder(queue.size(), index -> receive(queue.get(index), peer, payloads, direct)));
             }
         });
         if (membership.real().hasPhantoms()) {
@@ -140,26 +144,52 @@ public final class Transfers {
      * A part of a collective waits until it has been read, so that ranks which only send are checked too; so does a send
      * that the lane could not hold. Only a send that waits learns when its receiver was ready.
      */
-    private Task send(Transfer transfer, int peer, Payloads payloads, BitSet sentTo) {
+    private Task send(Transfer transfer, int peer, Payloads payloads, BitSet sentTo, DirectCalls direct) {
         Signature call = transfer.call();
         boolean eager = sentTo.get(peer)
                 && call.collective() == Collective.SEND
                 && call.bytes() < Lane.P2P.capacityBytes(membership.ranks());
         sentTo.set(peer);
         boolean withheld = isWithheld(transfer, payloads);
+        boolean moves = payloads.moves(withheld, List::of);
+        Task drained = eager ? Task.NOTHING : wires -> wires.isDrained(peer, Lane.P2P);
+        if (moves && direct.suits(call, peer) && !isOverwritten(transfer)) {
+            Task loan = direct.lendToReceiver(transfer.alone(), peer);
+            return Task.of(call, Task.inOrder(envelope(call, Envelopes.Heard.PAYLOAD_LENT, peer), drained, loan));
+        }
         return Task.of(
                 call,
                 Task.inOrder(
-                        wires -> Envelopes.send(wires, call, withheld, peer, Lane.P2P),
-                        payloads.moves(withheld, List::of)
+                        envelope(
+                                call,
+                                withheld ? Envelopes.Heard.PAYLOAD_WITHHELD : Envelopes.Heard.PAYLOAD_FOLLOWS,
+                                peer),
+                        moves
                                 ? new Flow(Lane.P2P, call.bytes())
                                         .source(transfer.address())
                                         .to(peer)
                                 : Task.NOTHING,
-                        eager ? Task.NOTHING : wires -> wires.isDrained(peer, Lane.P2P)));
+                        drained));
     }
 
-    private static Task receive(Transfer transfer, int peer, Payloads payloads) {
+    private static Task envelope(Signature call, Envelopes.Heard payload, int peer) {
+        return wires -> Envelopes.send(wires, call, payload, peer, Lane.P2P);
+    }
+
+    /** NCCL forbids that, but an exchange in place gets by where its sends run ahead into a lane. */
+    private boolean isOverwritten(Transfer send) {
+        for (Call call : calls) {
+            long recvBytes = call.recvBytes(membership);
+            if (recvBytes > 0
+                    && send.address() < call.recvAddress() + recvBytes
+                    && call.recvAddress() < send.address() + send.call().bytes()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Task receive(Transfer transfer, int peer, Payloads payloads, DirectCalls direct) {
         Signature call = transfer.call();
         return Task.of(call, new Task() {
             private @Nullable Task payload;
@@ -172,9 +202,13 @@ public final class Transfers {
                         return false;
                     }
                     wires.meet();
-                    payload = payloads.moves(heard == Envelopes.Heard.PAYLOAD_WITHHELD, transfer::written)
-                            ? new Flow(Lane.P2P, call.bytes()).from(peer).keep(transfer.address())
-                            : Task.NOTHING;
+                    if (!payloads.moves(heard == Envelopes.Heard.PAYLOAD_WITHHELD, transfer::written)) {
+                        payload = Task.NOTHING;
+                    } else if (heard == Envelopes.Heard.PAYLOAD_LENT) {
+                        payload = direct.lendToSender(transfer.alone(), peer);
+                    } else {
+                        payload = new Flow(Lane.P2P, call.bytes()).from(peer).keep(transfer.address());
+                    }
                 }
                 return payload.advance(wires);
             }

@@ -226,6 +226,21 @@ public final class Wires {
         return false;
     }
 
+    /** Waits for work that other threads are doing, and will ring for. The launch may sleep, but is not stalled. */
+    void awaitWork() {
+        moved |= waits != null;
+    }
+
+    /**
+     * Waits for a peer outside its lane.
+     *
+     * @param loss what had become of the peer before the wait was found necessary
+     */
+    void awaitPeer(int rank, Lane lane, @Nullable String loss) {
+        failIfLost(rank, loss);
+        refused(rank, lane, true, Wait.TRANSIENT);
+    }
+
     /** Part of every pass. A launch is not over before this holds, since the program may end the moment that it is. */
     public boolean flush() {
         if (unflushed == null) {
@@ -291,7 +306,6 @@ public final class Wires {
     }
 
     private void refused(int peer, Lane lane, boolean reading, long peerBytes) {
-
         if (waits != null) {
             // Ranks that have agreed on a collective always finish moving its payload.
             waits.add(new Wait(

@@ -35,6 +35,7 @@ import org.mocknccl.sim.Work;
 import org.mocknccl.status.NcclException;
 import org.mocknccl.status.NcclResult;
 import org.mocknccl.trace.RankTrace;
+import org.mocknccl.transport.Contact;
 import org.mocknccl.transport.Endpoint;
 import org.mocknccl.transport.Peer;
 
@@ -256,6 +257,8 @@ final class Formation {
             rank = new LocalRank(
                     membership,
                     endpoint,
+                    context.directCalls(),
+                    met.contacts().stream().map(Contact::key).allMatch(context.switchboard()::isLocal),
                     context.settings(),
                     context.host(),
                     context.time(),

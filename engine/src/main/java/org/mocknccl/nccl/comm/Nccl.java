@@ -13,6 +13,7 @@ import org.mocknccl.fault.LiveScenario;
 import org.mocknccl.model.config.ConfigException;
 import org.mocknccl.model.config.NcclVariables;
 import org.mocknccl.model.config.Settings;
+import org.mocknccl.nccl.algorithm.DirectCalls;
 import org.mocknccl.nccl.bootstrap.Rendezvous;
 import org.mocknccl.nccl.check.Checker;
 import org.mocknccl.nccl.log.NcclEnvironment;
@@ -75,6 +76,7 @@ public final class Nccl implements AutoCloseable {
                 log,
                 new InitLog(log, settings, identity, environment),
                 switchboard,
+                new DirectCalls.Board(),
                 new Rendezvous(switchboard, threads, settings.timeoutNs()),
                 identity,
                 phantoms,

@@ -4,6 +4,7 @@ import java.util.Set;
 import org.mocknccl.cuda.Cuda;
 import org.mocknccl.fault.LiveScenario;
 import org.mocknccl.model.config.Settings;
+import org.mocknccl.nccl.algorithm.DirectCalls;
 import org.mocknccl.nccl.bootstrap.Rendezvous;
 import org.mocknccl.nccl.check.Checker;
 import org.mocknccl.nccl.log.NcclEnvironment;
@@ -32,6 +33,7 @@ record NcclContext(
         NcclLog log,
         InitLog initLog,
         Switchboard switchboard,
+        DirectCalls.Board directCalls,
         Rendezvous rendezvous,
         Identity identity,
         Phantoms phantoms,

@@ -16,6 +16,7 @@ import org.mocknccl.cuda.stream.Sequence;
 import org.mocknccl.nccl.algorithm.Agreement;
 import org.mocknccl.nccl.algorithm.Call;
 import org.mocknccl.nccl.algorithm.Chain;
+import org.mocknccl.nccl.algorithm.DirectCalls;
 import org.mocknccl.nccl.algorithm.Membership;
 import org.mocknccl.nccl.algorithm.Payloads;
 import org.mocknccl.nccl.algorithm.PhantomShares;
@@ -197,8 +198,12 @@ public final class Launch implements Action, Stalls.Watched {
             if (rank.settings.dataOn()) {
                 pin(pins);
             }
-            if (!drive(plan(execution), wires, execution.watch())) {
-                return false;
+            try {
+                if (!drive(plan(execution), wires, execution.watch())) {
+                    return false;
+                }
+            } finally {
+                rank.directCalls.withdraw();
             }
             faults.after(wires.verdict());
             execution.startsAt(wires.latest().readyNs());
@@ -228,43 +233,52 @@ public final class Launch implements Action, Stalls.Watched {
             // Once more, call by call, so that the message names the one at fault.
             calls.forEach(call -> call.pin(pins, rank.membership()));
         }
+        // Otherwise it is not known yet which of the buffers will be touched.
+        if (!rank.dataLimit.applies() && !rank.membership().real().hasPhantoms()) {
+            rank.allocations.commit(work.accesses(), () -> !rank.health().isStopped());
+        }
     }
 
     private Task plan(Execution execution) {
-        boolean dataOn = rank.settings.dataOn();
-        var payloads = new Payloads(dataOn, rank.dataLimit, namedCall.site());
-        Task inOrder = Task.inOrder(collectives.size(), index -> {
-            Call call = collectives.get(index);
-            Membership membership = rank.membership();
-            boolean carried = dataOn && Agreement.canCarry(call.signature(), membership.real());
-            Supplier<List<Access>> accesses = () -> call.accesses(membership);
-            var agreement = new Agreement(
-                    call,
-                    ++rank.collectives,
-                    membership,
-                    rank.scratch.address(),
-                    carried,
-                    payloads.withholds(call.signature().sizeBytes(membership.ranks()), accesses),
-                    rank.checks.issueTimes(execution, namedCall));
-            return Task.of(
-                    call.signature(),
-                    Task.then(
-                            agreement,
-                            () -> !call.receivesFromPhantom(membership)
-                                            && payloads.moves(agreement.isWithheld(), accesses)
-                                            && !carried
-                                    ? Chain.of(call, membership)
-                                    : Task.NOTHING));
-        });
+        var payloads = new Payloads(rank.settings.dataOn(), rank.dataLimit, namedCall.site());
+        Task inOrder = collectives.size() == 1
+                ? collective(collectives.getFirst(), payloads, execution)
+                : Task.inOrder(collectives.size(), index -> collective(collectives.get(index), payloads, execution));
         if (rank.membership().real().hasPhantoms()) {
             inOrder = Task.then(inOrder, () -> PhantomShares.afterBroadcasts(collectives, rank.membership(), payloads));
         }
         if (transfers == null) {
             return inOrder;
         }
-        List<Task> tasks = transfers.tasks(payloads, rank.sentTo);
+        List<Task> tasks = transfers.tasks(payloads, rank.sentTo, rank.directCalls);
         tasks.add(inOrder);
         return Task.together(tasks);
+    }
+
+    private Task collective(Call call, Payloads payloads, Execution execution) {
+        Membership membership = rank.membership();
+        boolean dataOn = rank.settings.dataOn();
+        boolean carried = dataOn && Agreement.canCarry(call.signature(), membership.real());
+        Supplier<List<Access>> accesses = () -> call.accesses(membership);
+        long number = ++rank.collectives;
+        var agreement = new Agreement(
+                call,
+                number,
+                membership,
+                rank.scratch.address(),
+                carried,
+                payloads.withholds(call.signature().sizeBytes(membership.ranks()), accesses),
+                rank.checks.issueTimes(execution, namedCall));
+        DirectCalls.Loan loan = dataOn && !carried ? rank.directCalls.lend(call, number) : null;
+        return Task.of(call.signature(), Task.then(agreement, () -> {
+            if (!call.receivesFromPhantom(membership) && payloads.moves(agreement.isWithheld(), accesses) && !carried) {
+                return loan != null ? loan : Chain.of(call, membership);
+            }
+            if (loan != null) {
+                loan.end();
+            }
+            return Task.NOTHING;
+        }));
     }
 
     private boolean drive(Task task, Wires wires, HangWatch watch) {

@@ -15,6 +15,7 @@ import org.mocknccl.model.cost.Collective;
 import org.mocknccl.model.topology.RealRanks;
 import org.mocknccl.nccl.algorithm.Agreement;
 import org.mocknccl.nccl.algorithm.Call;
+import org.mocknccl.nccl.algorithm.DirectCalls;
 import org.mocknccl.nccl.algorithm.Envelopes;
 import org.mocknccl.nccl.algorithm.Membership;
 import org.mocknccl.nccl.algorithm.Signature;
@@ -65,8 +66,11 @@ public final class LocalRank implements Endpoint.Owner {
     /** The peers that have had a send. Guarded by {@link #running}. */
     final BitSet sentTo = new BitSet();
 
+    /** For a collective's agreement, and then for its payload. Guarded by {@link #running}. */
+    final Region scratch = Region.reserve(Math.max(Agreement.SCRATCH_BYTES, DirectCalls.SCRATCH_BYTES));
+
     /** Guarded by {@link #running}. */
-    final Region scratch = Region.reserve(Agreement.SCRATCH_BYTES);
+    final DirectCalls directCalls;
 
     /** Guarded by {@link #running}. */
     final Polling polling = new Polling();
@@ -80,6 +84,8 @@ public final class LocalRank implements Endpoint.Owner {
     public LocalRank(
             Membership membership,
             Endpoint endpoint,
+            DirectCalls.Board board,
+            boolean allInProcess,
             Settings settings,
             Host host,
             Time time,
@@ -101,6 +107,7 @@ public final class LocalRank implements Endpoint.Owner {
         this.time = time;
         this.allocations = allocations;
         this.dataLimit = dataLimit;
+        directCalls = new DirectCalls(board, host, endpoint, membership, allInProcess, scratch.address());
         growIds = new GrowIds(endpoint);
         health = new Health(membership, endpoint, diagnostics, settings.hangOnError());
         stalls = new Stalls(membership, endpoint, health, diagnostics, launches, time.progress(), settings.timeoutNs());
