@@ -1,5 +1,7 @@
 package org.mocknccl.os;
 
+import java.lang.invoke.VarHandle;
+
 /**
  * Wakes the one thread that works for a rank, from this process or another that maps the same region.
  *
@@ -7,16 +9,17 @@ package org.mocknccl.os;
  * work rings afterwards, so no wake-up is lost.
  *
  * <pre>
- *  0 cookie | 8 rings (the futex word) | 12 asleep | 16 the waiter's timespec
+ *  0 cookie | 8 rings (the futex word) | 12 asleep | 16 the waiter's timespec | 32 drowsy
  * </pre>
  */
 public final class Doorbell implements AutoCloseable {
-    public static final long BYTES = 32;
+    public static final long BYTES = 40;
 
     private final Region region;
     private final long rings;
     private final long asleep;
     private final long timespec;
+    private final long drowsy;
     private boolean closed;
 
     /** Takes over one use of the region. */
@@ -25,6 +28,7 @@ public final class Doorbell implements AutoCloseable {
         rings = region.address() + SharedMemory.COOKIE_BYTES;
         asleep = rings + 4;
         timespec = asleep + 4;
+        drowsy = timespec + 16;
     }
 
     /** Safe from any thread, and after closing. */
@@ -35,6 +39,22 @@ public final class Doorbell implements AutoCloseable {
                 Libc.futexWake(rings);
             }
         }
+    }
+
+    /**
+     * For news that the waiter polls for until it is {@linkplain #setDrowsy drowsy}. Till then this only reads the bell's
+     * cache line. The caller must know that the bell is not being closed.
+     */
+    public void ringIfDrowsy() {
+        VarHandle.fullFence();
+        if (AddressSpace.getIntVolatile(drowsy) != 0) {
+            ring();
+        }
+    }
+
+    /** The waiter sets this before its last look for work. */
+    public void setDrowsy(boolean is) {
+        AddressSpace.putIntVolatile(drowsy, is ? 1 : 0);
     }
 
     public int rings() {
