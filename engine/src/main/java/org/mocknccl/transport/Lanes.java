@@ -86,7 +86,7 @@ final class Lanes {
         Region shared = bell == null ? null : offer.ring().open(regionBytes(lane));
         if (bell != null && shared != null) {
             regions.add(shared);
-            inlets.set(lane.code(), new RingInlet(new Ring(shared), _ -> bell.ring()));
+            inlets.set(lane.code(), new RingInlet(new Ring(shared), _ -> bell.ringIfDrowsy()));
         } else if (!lane.hasOwnSocket() && connection instanceof TcpConnection socket) {
             var inlet = new RingInlet(
                     new Ring(reserve(regionBytes(lane))),

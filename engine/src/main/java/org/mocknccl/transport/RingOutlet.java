@@ -17,7 +17,7 @@ record RingOutlet(Ring ring, Doorbell peerBell) implements Outlet {
     @Override
     public void commit(long bytes) {
         ring.commit(Lane.padded(bytes));
-        peerBell.ring();
+        peerBell.ringIfDrowsy();
     }
 
     @Override

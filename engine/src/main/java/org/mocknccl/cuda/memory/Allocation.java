@@ -43,6 +43,9 @@ public final class Allocation {
     final Origin origin;
     volatile int access = READ_WRITE;
 
+    /** Its addresses may be another's by now. */
+    volatile boolean forgotten;
+
     private final long id = LAST_ID.incrementAndGet();
     private final Kind kind;
     private final int device;

@@ -33,6 +33,8 @@ public final class Allocations {
     private static final int QUARANTINED_BLOCKS = 256;
     private static final long QUARANTINED_BYTES = Limits.boundAddressSpace() ? 16 << 20 : 64L << 30;
 
+    private static final int RECENT_BITS = 6;
+
     private static final long MIN_GAP_BYTES = 64 << 10;
     private static final long MAX_GAP_BYTES = Limits.boundAddressSpace() ? MIN_GAP_BYTES : 1 << 30;
 
@@ -43,6 +45,10 @@ public final class Allocations {
     private final ObjLongConsumer<Integer> usageListener;
     private final Consumer<Allocation> onAdded;
     private final ConcurrentNavigableMap<Long, Allocation> byAddress = new ConcurrentSkipListMap<>();
+
+    /** Earlier answers of {@link #holder}, by a hash of the address. Threads may race, since each is checked before use. */
+    private final @Nullable Allocation[] recent = new Allocation[1 << RECENT_BITS];
+
     private final Map<Integer, Long> usedBytes = new HashMap<>();
     private final Deque<Region> quarantine = new ArrayDeque<>();
     private final UnknownRanges unknown = new UnknownRanges();
@@ -95,7 +101,7 @@ public final class Allocations {
     Allocation add(Allocation allocation) {
         onAdded.accept(allocation);
         unknown.remove(allocation.address(), allocation.bytes());
-        byAddress.put(allocation.address(), allocation);
+        forget(byAddress.put(allocation.address(), allocation));
         return allocation;
     }
 
@@ -191,7 +197,7 @@ public final class Allocations {
         if (allocation.kind() == Allocation.Kind.DEVICE && allocation.isOwn()) {
             refund(allocation.device(), allocation.bytes());
         } else if (!allocation.hasGap()) {
-            byAddress.remove(allocation.address());
+            forget(byAddress.remove(allocation.address()));
         }
     }
 
@@ -306,8 +312,23 @@ public final class Allocations {
     }
 
     private @Nullable Allocation holder(long address) {
+        int slot = (int) (address * 0x9e37_79b9_7f4a_7c15L >>> (Long.SIZE - RECENT_BITS));
+        Allocation known = recent[slot];
+        if (known != null && !known.forgotten && Long.compareUnsigned(address - known.address(), known.bytes()) < 0) {
+            return known;
+        }
         Map.Entry<Long, Allocation> entry = byAddress.floorEntry(address);
-        return entry != null && address - entry.getKey() < entry.getValue().bytes() ? entry.getValue() : null;
+        if (entry == null || address - entry.getKey() >= entry.getValue().bytes()) {
+            return null;
+        }
+        recent[slot] = entry.getValue();
+        return entry.getValue();
+    }
+
+    private static void forget(@Nullable Allocation allocation) {
+        if (allocation != null) {
+            allocation.forgotten = true;
+        }
     }
 
     /** For an address that no allocation holds. */
@@ -332,7 +353,7 @@ public final class Allocations {
         while (quarantine.size() > QUARANTINED_BLOCKS || quarantinedBytes > QUARANTINED_BYTES) {
             Region oldest = quarantine.remove();
             quarantinedBytes -= oldest.bytes();
-            byAddress.remove(oldest.address());
+            forget(byAddress.remove(oldest.address()));
             Libc.munmap(oldest.address(), withGap(oldest.bytes()));
         }
     }

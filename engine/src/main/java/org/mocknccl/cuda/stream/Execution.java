@@ -92,6 +92,11 @@ public final class Execution {
         endRealNs = realNs;
     }
 
+    /** When its action really began. */
+    public long beganRealNs() {
+        return ticket.stream.runningSinceRealNs;
+    }
+
     public long submittedRealNs() {
         return ticket.submittedRealNs;
     }

@@ -35,7 +35,16 @@ public final class Stream {
     /** Beyond this it lets a stream that is moving catch up, since a long queue outlives the cache and the young heap. */
     private static final int LONG_QUEUE = 1024;
 
-    private static final int SHORT_QUEUE = 768;
+    /** The same, but for {@link #QUICK_BATCH_MS} at most, if the stream got through its last batch within that time. */
+    private static final int SHORT_QUEUE = 256;
+
+    /**
+     * A paused submitter is woken after this many tickets. Counting them keeps ranks in step, so that one does not submit
+     * while the other's stream waits for it.
+     */
+    private static final int BATCH_TICKETS = 128;
+
+    private static final long QUICK_BATCH_MS = 1;
 
     /** The longest such pause. A stream that takes nothing meanwhile may be waiting for the submitting thread. */
     private static final long STALL_MS = 20;
@@ -62,13 +71,16 @@ public final class Stream {
     private boolean hasThread;
     private boolean retired;
     private boolean moving;
+    private boolean quick;
+    private long takenTickets;
+    private long batchBeganRealNs;
 
     /** Only for the stream's thread: work is queued right behind the ticket that it took last. */
     private boolean workFollows;
 
     private volatile @Nullable Ticket awaited;
     private volatile @Nullable Ticket running;
-    private volatile long runningSinceRealNs;
+    volatile long runningSinceRealNs;
 
     // Guarded by the scheduler.
     @Nullable
@@ -112,6 +124,10 @@ public final class Stream {
     }
 
     synchronized void awaitRoom() {
+        if (quick && queue.size() >= SHORT_QUEUE && !isStreamThread()) {
+            quick = false;
+            Waits.on(this, QUICK_BATCH_MS);
+        }
         while (queue.size() >= (moving ? LONG_QUEUE : MAX_QUEUED) && !isStreamThread()) {
             moving = false;
             Waits.on(this, STALL_MS);
@@ -189,7 +205,15 @@ public final class Stream {
         }
         hasThread = !queue.isEmpty();
         moving = true;
-        if (queue.size() == SHORT_QUEUE || queue.size() == MAX_QUEUED) {
+        if (++takenTickets % BATCH_TICKETS == 0) {
+            long nowRealNs = System.nanoTime();
+            quick = nowRealNs - batchBeganRealNs < QUICK_BATCH_MS * 1_000_000;
+            batchBeganRealNs = nowRealNs;
+            if (queue.size() < (quick ? SHORT_QUEUE : LONG_QUEUE)) {
+                notifyAll();
+            }
+        }
+        if (queue.size() == MAX_QUEUED) {
             notifyAll();
         }
         Ticket next = queue.poll();

@@ -23,8 +23,8 @@ final class Activity {
     private volatile Place place = new Place(null, null, 0);
     private volatile boolean arrived;
 
-    void begin(IssuedCalls calls) {
-        place = new Place(place.last(), calls, System.nanoTime());
+    void begin(IssuedCalls calls, long realNs) {
+        place = new Place(place.last(), calls, realNs);
         arrived = false;
     }
 

@@ -161,7 +161,7 @@ public final class Launch implements Action, Stalls.Watched {
             hangIfAsked(execution.watch());
             return false;
         }
-        rank.activity.begin(issued);
+        rank.activity.begin(issued, execution.beganRealNs());
         var faults = new LaunchFaults(rank, device(), calls, execution.ready().shownNs(), work.costNs());
         boolean arrives = faults.before(execution.watch());
         if (arrives) {
@@ -289,6 +289,10 @@ public final class Launch implements Action, Stalls.Watched {
         long waitedNs = 0;
         while (true) {
             boolean drowsy = polling.isOver();
+            if (drowsy != rank.bellIsDrowsy) {
+                rank.bellIsDrowsy = drowsy;
+                bell.setDrowsy(drowsy);
+            }
             int rings = drowsy ? bell.rings() : 0;
             if (rank.health().isStopped()) {
                 return false;

@@ -75,6 +75,9 @@ public final class LocalRank implements Endpoint.Owner {
     /** Guarded by {@link #running}. */
     final Polling polling = new Polling();
 
+    /** What the bell was last told. Guarded by {@link #running}. */
+    boolean bellIsDrowsy;
+
     private final Membership membership;
     private final Health health;
     private final Sequence launches = new Sequence();
