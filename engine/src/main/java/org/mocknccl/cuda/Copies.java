@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.mocknccl.cuda.device.Devices;
 import org.mocknccl.cuda.memory.Allocation;
 import org.mocknccl.cuda.memory.Allocations;
+import org.mocknccl.cuda.memory.BulkMemory;
 import org.mocknccl.cuda.memory.DataLimit;
 import org.mocknccl.cuda.stream.Graphs;
 import org.mocknccl.cuda.stream.HostWaits;
@@ -71,6 +72,7 @@ public final class Copies {
 
     private final Devices devices;
     private final Allocations allocations;
+    private final BulkMemory memory;
     private final DataLimit limit;
     private final Scheduler scheduler;
     private final Graphs graphs;
@@ -82,6 +84,7 @@ public final class Copies {
     Copies(
             Devices devices,
             Allocations allocations,
+            BulkMemory memory,
             DataLimit limit,
             Scheduler scheduler,
             Graphs graphs,
@@ -91,6 +94,7 @@ public final class Copies {
         this.devices = devices;
         this.site = site;
         this.allocations = allocations;
+        this.memory = memory;
         this.limit = limit;
         this.scheduler = scheduler;
         this.graphs = graphs;
@@ -132,7 +136,7 @@ public final class Copies {
                 Work.Kind.COPY, Spelling.of(path), costNs, List.of(written, from.access("source of a copy", false)));
         Ticket ticket = submit(stream, work, () -> {
             for (long row = 0; row < to.height(); row++) {
-                AddressSpace.copy(from.row(row), to.row(row), to.widthBytes());
+                memory.copy(from.row(row), to.row(row), to.widthBytes());
             }
         });
         boolean pageable = source == null || destination == null;
@@ -155,7 +159,7 @@ public final class Copies {
         var work = new Work(Work.Kind.MEMSET, "memset", costNs, List.of(rows.access("target of a memset", true)));
         Ticket ticket = submit(stream, work, () -> {
             for (long row = 0; row < rows.height(); row++) {
-                AddressSpace.fill(rows.row(row), rows.widthBytes(), value, wordBytes);
+                memory.fill(rows.row(row), rows.widthBytes(), value, wordBytes);
             }
         });
         if (!async && !needsNoWait(allocations.find(rows.address()), stream)) {

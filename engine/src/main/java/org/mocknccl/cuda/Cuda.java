@@ -12,6 +12,7 @@ import org.mocknccl.cuda.device.Device;
 import org.mocknccl.cuda.device.Devices;
 import org.mocknccl.cuda.memory.Allocation;
 import org.mocknccl.cuda.memory.Allocations;
+import org.mocknccl.cuda.memory.BulkMemory;
 import org.mocknccl.cuda.memory.DataLimit;
 import org.mocknccl.cuda.memory.IpcMemory;
 import org.mocknccl.cuda.memory.MemoryPool;
@@ -105,7 +106,15 @@ public final class Cuda {
         scheduler = new Scheduler(time, threads, races);
         graphs = new Graphs(scheduler, threads);
         copies = new Copies(
-                devices, allocations, dataLimit, scheduler, graphs, waits, this::compute, this::operationSite);
+                devices,
+                allocations,
+                new BulkMemory(host),
+                dataLimit,
+                scheduler,
+                graphs,
+                waits,
+                this::compute,
+                this::operationSite);
     }
 
     public Time time() {

@@ -1,6 +1,7 @@
 package org.mocknccl.nccl.algorithm;
 
 import java.util.List;
+import org.mocknccl.cuda.memory.BulkMemory;
 import org.mocknccl.model.cost.Collective;
 import org.mocknccl.nccl.reduce.Reducer;
 import org.mocknccl.nccl.reduce.Reduction;
@@ -16,9 +17,6 @@ final class Pieces {
     static final long SCRATCH_BYTES = Reduction.BLOCK_BYTES;
 
     private static final long PIECE_BYTES = 256 << 10;
-
-    /** Ranks that move this much between them will not find their outputs in the caches anyway. */
-    private static final long UNCACHED_BYTES = 16 << 20;
 
     /** One party's side. A send has only the first address, and a receive only the second. */
     record Buffers(Signature call, int ranks, long sendAddress, long recvAddress, Reducer reducer) {}
@@ -41,7 +39,7 @@ final class Pieces {
         root = call.root();
         bytes = call.bytes();
         piecesOfShare = Math.ceilDiv(bytes, PIECE_BYTES);
-        bypassesCaches = call.sizeBytes(ranks) >= UNCACHED_BYTES / ranks;
+        bypassesCaches = call.sizeBytes(ranks) >= BulkMemory.UNCACHED_BYTES / ranks;
         var reducers = new Reducer[parties.size()];
         long[] inputs = new long[parties.size()];
         for (int place = 0; place < inputs.length; place++) {
