@@ -1,5 +1,6 @@
 /* The CUDA runtime around NCCL: devices, memory, streams, events and graphs. */
 #include "check.h"
+#include "committed.h"
 
 #include <cuda_runtime.h>
 #include <pthread.h>
@@ -220,6 +221,29 @@ static void events(void) {
     CHECK_EQUAL(cudaEventDestroy(start), cudaErrorInvalidResourceHandle);
 }
 
+/* Ranges of this size get huge pages and bypass the caches, but for their unaligned ends. */
+static void large_ranges(void) {
+    enum { BYTES = (20 << 20) + 77, MARGIN = 4 << 20, WHOLE = BYTES + 2 * MARGIN };
+    unsigned char *source = managed(WHOLE), *target = managed(WHOLE), *device;
+    OK(cudaMalloc((void **)&device, WHOLE));
+    for (size_t at = 0; at < BYTES; at++) {
+        source[at + 3] = (unsigned char)(at % 251);
+    }
+    OK(cudaMemcpy(device + MARGIN + 5, source + 3, BYTES, cudaMemcpyDefault));
+    CHECK(committed_bytes() < BYTES + (1 << 20));
+    OK(cudaMemset(target + MARGIN - 1, 255, BYTES + 20));
+    OK(cudaMemcpy(target + MARGIN + 9, device + MARGIN + 5, BYTES, cudaMemcpyDefault));
+    for (size_t at = 0; at < WHOLE; at++) {
+        size_t copied = at - (MARGIN + 9), set = at - (MARGIN - 1);
+        CHECK_EQUAL(target[at], copied < BYTES ? (int)(copied % 251) : set < BYTES + 20 ? 255 : 0);
+    }
+    OK(cudaMemset(target + 1, 7, BYTES));
+    for (size_t at = 0; at <= BYTES; at++) {
+        CHECK_EQUAL(target[at], at == 0 ? 0 : 7);
+    }
+    CHECK_EQUAL(target[BYTES + 1], (BYTES + 1 - (MARGIN + 9)) % 251);
+}
+
 static void increment(void *counter) {
     ++*(unsigned char *)counter;
 }
@@ -268,4 +292,4 @@ static void graphs(void) {
 }
 
 RUN_CASES(CASE(devices), CASE(visible_devices), CASE(no_visible_device), CASE(capacity), CASE(copies),
-          CASE(kinds_of_memory), CASE(default_streams), CASE(events), CASE(graphs))
+          CASE(large_ranges), CASE(kinds_of_memory), CASE(default_streams), CASE(events), CASE(graphs))

@@ -15,6 +15,8 @@ public final class FakeHost implements Host {
     /** The place in the code from which the next calls come. */
     public volatile String line = "";
 
+    public volatile Runnable beforeCopyPastCaches = () -> {};
+
     public FakeHost(Map<String, String> environment) {
         this.environment = new ConcurrentHashMap<>(environment);
         this.environment.putIfAbsent("NCCL_SOCKET_IFNAME", "lo");
@@ -97,6 +99,7 @@ public final class FakeHost implements Host {
 
     @Override
     public void copyPastCaches(long from, long to, long bytes) {
+        beforeCopyPastCaches.run();
         AddressSpace.copy(from, to, bytes);
     }
 }
