@@ -312,7 +312,7 @@ public final class Allocations {
     }
 
     private @Nullable Allocation holder(long address) {
-        int slot = (int) (address * 0x9e37_79b9_7f4a_7c15L >>> (Long.SIZE - RECENT_BITS));
+        int slot = (int) ((address * 0x9e37_79b9_7f4a_7c15L) >>> (Long.SIZE - RECENT_BITS));
         Allocation known = recent[slot];
         if (known != null && !known.forgotten && Long.compareUnsigned(address - known.address(), known.bytes()) < 0) {
             return known;
