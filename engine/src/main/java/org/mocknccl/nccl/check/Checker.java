@@ -24,15 +24,15 @@ public final class Checker implements CallWatcher {
     private static final long EXIT_WAIT_NS = 400_000_000;
     private static final long EXIT_POLL_NS = 1_000_000;
 
-    private record GpuPair(int ownDevice, Object otherGpu) {}
-
     final Findings findings;
     final BufferPlaces places;
     final Overlaps overlaps;
     final MissingPolls polls = new MissingPolls();
     private final Cuda cuda;
     private final Set<RankChecks> ranks = ConcurrentHashMap.newKeySet();
-    private final Map<GpuPair, PeerOrder> orders = new HashMap<>();
+
+    /** By the own device and the other GPU. The hashCode of a record would take milliseconds to link. */
+    private final Map<Map.Entry<Integer, Object>, PeerOrder> orders = new HashMap<>();
 
     public Checker(Cuda cuda) {
         this.cuda = cuda;
@@ -52,7 +52,7 @@ public final class Checker implements CallWatcher {
         if (findings.wants(Kind.COMMUNICATOR_ORDER)) {
             for (int peer : Agreement.heardBy(membership)) {
                 PeerOrder order =
-                        orders.computeIfAbsent(new GpuPair(device.ordinal(), gpus.apply(peer)), _ -> new PeerOrder());
+                        orders.computeIfAbsent(Map.entry(device.ordinal(), gpus.apply(peer)), _ -> new PeerOrder());
                 var _ = order.addCommunicators(1);
                 heard.put(peer, order);
             }
