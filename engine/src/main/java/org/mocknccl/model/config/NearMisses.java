@@ -3,9 +3,12 @@ package org.mocknccl.model.config;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Finds variables that are one slip of the finger from one of NCCL's, which NCCL would ignore in silence. */
 final class NearMisses {
+    private static final String PREFIX = "NCCL_";
+
     private NearMisses() {}
 
     /** A sentence for each. */
@@ -19,9 +22,12 @@ final class NearMisses {
                 .toList();
     }
 
-    /** One edit leaves the start or the end of "NCCL_" whole. Most of the environment fails this. */
+    /** Whether it begins within one edit of the prefix, which leaves the start or the end of that whole. */
     private static boolean mayBeMeant(String name) {
         String upper = name.toUpperCase(Locale.ROOT);
-        return upper.startsWith("NC") || upper.contains("L_");
+        return (upper.startsWith("NC") || upper.contains("L_"))
+                && IntStream.rangeClosed(PREFIX.length() - 1, Math.min(name.length(), PREFIX.length() + 1))
+                        .anyMatch(end -> Spelling.nearest(name.substring(0, end), List.of(PREFIX), 1)
+                                .isPresent());
     }
 }

@@ -106,6 +106,7 @@ public enum Parameter {
 
     private final Unit unit;
     private final String meaning;
+    private final boolean perFabric = name().startsWith("NET_");
 
     Parameter(Unit unit, String meaning) {
         this.unit = unit;
@@ -121,7 +122,7 @@ public enum Parameter {
     }
 
     public boolean perFabric() {
-        return name().startsWith("NET_");
+        return perFabric;
     }
 
     /** Its key in a profile. */

@@ -68,7 +68,13 @@ public final class Settings {
                         Setting.INTER_GBPS,
                         hardware.network().nicGbs() * hardware.network().linearNics()));
         for (Fabric fabric : Fabric.values()) {
-            tunings.put(fabric, Tuning.of(parameter -> parameter.read(profile.get(parameter.path(fabric)))));
+            Tuning other =
+                    tunings.isEmpty() ? null : tunings.values().iterator().next();
+            tunings.put(
+                    fabric,
+                    Tuning.of(parameter -> other == null || parameter.perFabric()
+                            ? parameter.read(profile.get(parameter.path(fabric)))
+                            : other.get(parameter)));
         }
         for (ComputeParameter parameter : ComputeParameter.values()) {
             compute.put(parameter, parameter.unit().read(profile.get(parameter.path())));

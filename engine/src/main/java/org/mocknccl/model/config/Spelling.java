@@ -26,7 +26,7 @@ public final class Spelling {
         int fewest = mostEdits + 1;
         for (String name : names) {
             if (Math.abs(name.length() - typed.length()) < fewest) {
-                int edits = edits(lower(typed), lower(name));
+                int edits = edits(lower(typed), lower(name), fewest);
                 if (edits < fewest) {
                     fewest = edits;
                     best = Optional.of(name);
@@ -45,10 +45,12 @@ public final class Spelling {
         return text.toLowerCase(Locale.ROOT);
     }
 
-    /** Insertions, deletions, substitutions and swaps of neighbours. */
-    private static int edits(String a, String b) {
-        int[][] cost = new int[a.length() + 1][b.length() + 1];
+    /** Insertions, deletions, substitutions and swaps of neighbours. It stops counting once there are too many. */
+    private static int edits(String a, String b, int tooMany) {
+        int[][] cost = new int[a.length() + 1][];
         for (int i = 0; i <= a.length(); i++) {
+            cost[i] = new int[b.length() + 1];
+            int least = i;
             for (int j = 0; j <= b.length(); j++) {
                 if (i == 0 || j == 0) {
                     cost[i][j] = i + j;
@@ -59,6 +61,10 @@ public final class Spelling {
                 if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
                     cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
                 }
+                least = Math.min(least, cost[i][j]);
+            }
+            if (least >= tooMany) {
+                return tooMany;
             }
         }
         return cost[a.length()][b.length()];
