@@ -2,7 +2,6 @@ package org.mocknccl.transport;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -11,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.mocknccl.os.Entropy;
 
 /**
  * Each side proves that it holds the {@link Key}. The caller proves first, so a stranger learns nothing.
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The magic and the version keep their place in every release, so that any two can tell that they differ. A caller
  * greets a listener of another version before it hangs up, so that both can say so.
  */
-abstract class Handshake extends ByteToMessageDecoder {
+abstract class Handshake extends Handler {
     static final int VERSION = 2;
 
     static final long MAGIC = 0x6d6f636b6e63636cL;
@@ -64,11 +64,6 @@ abstract class Handshake extends ByteToMessageDecoder {
 
     private static void drop(ChannelHandlerContext context, ByteBuf in) {
         in.skipBytes(in.readableBytes());
-        var _ = context.close();
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         var _ = context.close();
     }
 

@@ -10,6 +10,7 @@ import java.net.ProtocolException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import org.mocknccl.os.Entropy;
 
 /**
  * Takes the one message with which a {@link Service} greets its callers, over a plain socket. It is for a command that

@@ -8,7 +8,6 @@ import java.net.InterfaceAddress;
 import java.net.NetworkInterface;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -67,7 +66,7 @@ public final class Interfaces {
         var all = new ArrayList<Candidate>();
         try {
             List<NetworkInterface> interfaces = Collections.list(NetworkInterface.getNetworkInterfaces());
-            interfaces.sort(Comparator.comparingInt(NetworkInterface::getIndex));
+            interfaces.sort((a, b) -> Integer.compare(a.getIndex(), b.getIndex()));
             for (NetworkInterface each : interfaces) {
                 for (InterfaceAddress bound :
                         each.isUp() ? each.getInterfaceAddresses().reversed() : List.<InterfaceAddress>of()) {
@@ -82,7 +81,7 @@ public final class Interfaces {
         } catch (IOException e) {
             throw NcclException.invalidUsage("Bootstrap : no socket interface found (" + e.getMessage() + ")");
         }
-        all.sort(Comparator.comparing(candidate -> candidate.address() instanceof Inet6Address));
+        all.sort((a, b) -> Boolean.compare(a.address() instanceof Inet6Address, b.address() instanceof Inet6Address));
         return all;
     }
 

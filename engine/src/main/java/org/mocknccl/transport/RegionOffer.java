@@ -4,6 +4,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import org.mocknccl.os.Entropy;
 import org.mocknccl.os.Region;
 import org.mocknccl.os.SharedMemory;
 

@@ -1,16 +1,13 @@
 package org.mocknccl.transport;
 
-import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -22,13 +19,16 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.logging.Level;
-import java.util.logging.Logger;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import jdk.net.ExtendedSocketOptions;
+import org.jspecify.annotations.Nullable;
 import org.mocknccl.os.Host;
 import org.mocknccl.os.Limits;
 import org.mocknccl.os.Threads;
@@ -44,19 +44,14 @@ final class Tcp implements AutoCloseable {
     private static final int MAX_STRANGERS = 128;
 
     private static final long STRANGER_TIMEOUT_S = 30;
+    private static final long ACCEPT_PAUSE_S = 1;
+
+    static {
+        SilentLogger.install();
+    }
 
     /** One arena of 1 MiB chunks and no thread caches: the default would size itself for a server. */
     static final ByteBufAllocator ALLOCATOR = new PooledByteBufAllocator(true, 0, 1, 8192, 7, 0, 0, false);
-
-    /** Held here, since a logger that nobody holds forgets its level. */
-    private static final Logger NETTY_LOG = Logger.getLogger("io.netty");
-
-    static {
-        // What goes wrong is reported in our own words. A JVM that we have only joined keeps its settings.
-        if (Tcp.class.getClassLoader().equals(ClassLoader.getSystemClassLoader())) {
-            NETTY_LOG.setLevel(Level.OFF);
-        }
-    }
 
     private final Switchboard switchboard;
     private final Host host;
@@ -73,35 +68,18 @@ final class Tcp implements AutoCloseable {
     }
 
     Switchboard.Listener listen(InetSocketAddress local) throws IOException {
-        ChannelFuture bound = new ServerBootstrap()
-                .group(loop)
-                .channel(NioServerSocketChannel.class)
-                .option(ChannelOption.SO_REUSEADDR, true)
-                .option(ChannelOption.ALLOCATOR, ALLOCATOR)
-                .handler(new ChannelInboundHandlerAdapter() {
-                    @Override
-                    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-                        if (isOutOfDescriptors(cause)) {
-                            switchboard.explain("cannot accept a peer: " + Limits.noDescriptors());
-                        }
-                        // The next handler pauses accepting for a second.
-                        context.fireExceptionCaught(cause);
-                    }
-                })
-                .childHandler(new ChannelInitializer<SocketChannel>() {
-                    @Override
-                    protected void initChannel(SocketChannel channel) {
-                        configure(channel);
-                        admit(channel);
-                    }
-                })
-                .bind(local)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            throw new IOException(
-                    isOutOfDescriptors(bound.cause()) ? Limits.noDescriptors() : answer(bound.cause()), bound.cause());
+        CompletableFuture<NioServerSocketChannel> bound = begin(NioServerSocketChannel::new, channel -> {
+            channel.config().setReuseAddress(true).setAllocator(ALLOCATOR);
+            channel.pipeline().addLast(new Acceptor());
+            return channel.bind(local);
+        });
+        NioServerSocketChannel server;
+        try {
+            server = bound.join();
+        } catch (CompletionException failure) {
+            throw new IOException(isOutOfDescriptors(failure) ? Limits.noDescriptors() : answer(failure), failure);
         }
-        int port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+        int port = server.localAddress().getPort();
         host.keepSocketFromChildren(port, 0);
         return new Switchboard.Listener() {
             @Override
@@ -111,7 +89,7 @@ final class Tcp implements AutoCloseable {
 
             @Override
             public void close() {
-                var _ = bound.channel().close().awaitUninterruptibly();
+                var _ = server.close().awaitUninterruptibly();
                 // The socket really closes at the selector's next turn, which a scheduled task has to wait for.
                 var _ = loop.schedule(() -> {}, 1, TimeUnit.MILLISECONDS).awaitUninterruptibly();
             }
@@ -120,43 +98,59 @@ final class Tcp implements AutoCloseable {
 
     CompletableFuture<Connection> dial(InetSocketAddress remote, Key key, Receiver receiver) {
         var result = new CompletableFuture<Connection>();
-        var _ = new Bootstrap()
-                .group(loop)
-                .channel(NioSocketChannel.class)
-                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
-                .disableResolver()
-                .handler(new ChannelInitializer<SocketChannel>() {
-                    @Override
-                    protected void initChannel(SocketChannel channel) {
-                        configure(channel);
-                        channel.pipeline().addLast(new Handshake.Client(key, result, () -> open(channel, receiver)));
-                    }
+        var _ = begin(NioSocketChannel::new, channel -> {
+                    configure(channel);
+                    channel.config().setConnectTimeoutMillis(CONNECT_TIMEOUT_MS);
+                    channel.pipeline().addLast(new Handshake.Client(key, result, () -> open(channel, receiver)));
+                    return channel.connect(remote);
                 })
-                .connect(remote)
-                .addListener(connected -> {
-                    if (!connected.isSuccess()) {
-                        result.completeExceptionally(failure(remote, connected.cause()));
+                .whenComplete((_, error) -> {
+                    if (error != null) {
+                        result.completeExceptionally(failure(remote, error));
                     }
                 });
         return result;
     }
 
     CompletableFuture<Boolean> refuses(InetSocketAddress remote) {
-        var result = new CompletableFuture<Boolean>();
-        ChannelFuture connected = new Bootstrap()
-                .group(loop)
-                .channel(NioSocketChannel.class)
-                .option(ChannelOption.ALLOCATOR, ALLOCATOR)
-                .disableResolver()
-                .handler(new ChannelInboundHandlerAdapter())
-                .connect(remote);
-        var _ = connected.addListener(_ -> {
-            result.complete(!connected.isSuccess() && isRefusal(connected.cause()));
-            if (connected.isSuccess()) {
-                var _ = connected.channel().close();
+        return begin(NioSocketChannel::new, channel -> {
+                    channel.config().setAllocator(ALLOCATOR).setAutoRead(false);
+                    return channel.connect(remote).addListener(ChannelFutureListener.CLOSE);
+                })
+                .handle((_, error) -> error != null && isRefusal(error));
+    }
+
+    /** Makes a channel, and takes its first step on the loop. A channel that fails on the way is closed. */
+    private <C extends Channel> CompletableFuture<C> begin(Supplier<C> maker, Function<C, ChannelFuture> firstStep) {
+        var begun = new CompletableFuture<C>();
+        try {
+            C channel = maker.get();
+            ChannelFuture registered = loop.register(channel);
+            if (registered.cause() != null) {
+                // A loop that has ended calls no listener.
+                return CompletableFuture.failedFuture(registered.cause());
             }
-        });
-        return result;
+            var _ = registered.addListener(_ -> {
+                try {
+                    ChannelFuture step = registered.isSuccess() ? firstStep.apply(channel) : registered;
+                    var _ = step.addListener(_ -> end(channel, step.cause(), begun));
+                } catch (RuntimeException refused) {
+                    end(channel, refused, begun);
+                }
+            });
+        } catch (RuntimeException | LinkageError noSocket) {
+            begun.completeExceptionally(noSocket);
+        }
+        return begun;
+    }
+
+    private static <C extends Channel> void end(C channel, @Nullable Throwable failure, CompletableFuture<C> begun) {
+        if (failure == null) {
+            begun.complete(channel);
+        } else {
+            begun.completeExceptionally(failure);
+            var _ = channel.close();
+        }
     }
 
     private static boolean isOutOfDescriptors(Throwable error) {
@@ -182,18 +176,49 @@ final class Tcp implements AutoCloseable {
         return error.getCause() == null ? String.valueOf(error.getMessage()) : answer(error.getCause());
     }
 
+    private final class Acceptor extends Handler {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object accepted) {
+            var channel = (SocketChannel) accepted;
+            try {
+                configure(channel);
+            } catch (RuntimeException gone) {
+                channel.unsafe().closeForcibly();
+                return;
+            }
+            admit(channel);
+            var _ = loop.register(channel);
+        }
+
+        /** A listening socket gets no bytes. */
+        @Override
+        protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {}
+
+        /** Pauses, since the cause would make the next attempt fail at once. */
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            if (isOutOfDescriptors(cause)) {
+                switchboard.explain("cannot accept a peer: " + Limits.noDescriptors());
+            }
+            var config = context.channel().config();
+            if (config.isAutoRead()) {
+                config.setAutoRead(false);
+                var _ = loop.schedule(() -> config.setAutoRead(true), ACCEPT_PAUSE_S, TimeUnit.SECONDS);
+            }
+        }
+    }
+
     private void admit(SocketChannel channel) {
         if (strangers.size() >= MAX_STRANGERS) {
             var _ = strangers.removeFirst().close();
         }
         strangers.add(channel);
-        Future<?> deadline = channel.eventLoop()
-                .schedule(
-                        () -> {
-                            var _ = channel.close();
-                        },
-                        STRANGER_TIMEOUT_S,
-                        TimeUnit.SECONDS);
+        Future<?> deadline = loop.schedule(
+                () -> {
+                    var _ = channel.close();
+                },
+                STRANGER_TIMEOUT_S,
+                TimeUnit.SECONDS);
         Runnable known = () -> {
             deadline.cancel(false);
             strangers.remove(channel);

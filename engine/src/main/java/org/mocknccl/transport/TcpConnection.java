@@ -9,7 +9,6 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.IoEventLoop;
 import io.netty.channel.nio.AbstractNioChannel;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -25,7 +24,7 @@ import org.mocknccl.os.Doorbell;
  * A connection over a socket. Each frame is a length (4), a kind (1) and a lane (1), then a message, payload bytes or a
  * credit. Payloads and credits are handed over on the event loop, without the detour that messages take.
  */
-final class TcpConnection extends ByteToMessageDecoder implements Connection {
+final class TcpConnection extends Handler implements Connection {
     static final int MAX_DATA_BYTES = 256 << 10;
     static final int HEADER_BYTES = 6;
 
@@ -173,10 +172,5 @@ final class TcpConnection extends ByteToMessageDecoder implements Connection {
     public void channelInactive(ChannelHandlerContext context) throws Exception {
         super.channelInactive(context);
         switchboard.execute(() -> receiver.onClose(this));
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        var _ = context.close();
     }
 }

@@ -55,6 +55,10 @@ public record Join(
         return new Join(seat, seats, color, order, member, terms, remainingNs, ranksOfSeats);
     }
 
+    int compareOrder(Join other) {
+        return order != other.order ? Integer.compare(order, other.order) : Integer.compare(seat, other.seat);
+    }
+
     int rankAt(int other) {
         return other < ranksOfSeats.size() ? ranksOfSeats.get(other) : other;
     }

@@ -241,15 +241,17 @@ public final class Rendezvous {
             } finally {
                 connection.close();
             }
-            return switch (answer.join()) {
-                case Roster roster -> roster;
-                case Refusal early
-                when early.result() == NcclResult.IN_PROGRESS ->
-                    throw new DialFailure(DialFailure.Kind.UNKNOWN_SERVICE, early.cause());
-                case Refusal(NcclResult result, String cause) -> throw new NcclException(result, cause);
-                case null, default ->
-                    throw NcclException.remoteError(root + " is gone: it ended while the communicator was forming");
-            };
+            Message message = answer.join();
+            if (message instanceof Roster roster) {
+                return roster;
+            }
+            if (!(message instanceof Refusal(NcclResult result, String cause))) {
+                throw NcclException.remoteError(root + " is gone: it ended while the communicator was forming");
+            }
+            if (result == NcclResult.IN_PROGRESS) {
+                throw new DialFailure(DialFailure.Kind.UNKNOWN_SERVICE, cause);
+            }
+            throw new NcclException(result, cause);
         }
 
         @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.DataInput;
 import java.io.IOException;
 import java.net.ProtocolException;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -183,8 +182,7 @@ final class Root implements Service, Receiver {
         cancelTimer();
         switchboard.unregister(key, this);
         Map<Integer, List<Guest>> byColor = guests.values().stream()
-                .sorted(Comparator.comparingInt((Guest guest) -> guest.join().order())
-                        .thenComparingInt(guest -> guest.join().seat()))
+                .sorted((a, b) -> a.join().compareOrder(b.join()))
                 .collect(Collectors.groupingBy(guest -> guest.join().color()));
         byColor.forEach((color, party) -> {
             List<Member> members = color == Join.NO_COLOR

@@ -1,4 +1,4 @@
-package org.mocknccl.transport;
+package org.mocknccl.os;
 
 import java.io.DataInputStream;
 import java.io.FileInputStream;
@@ -6,11 +6,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 
-/** Random bytes straight from the kernel; {@code SecureRandom} would cost every rank start-up time. */
-final class Entropy {
+/** Random bytes straight from the kernel; {@code SecureRandom} would cost every process start-up time. */
+public final class Entropy {
     private Entropy() {}
 
-    static byte[] bytes(int count) {
+    public static byte[] bytes(int count) {
         try (InputStream in = new FileInputStream("/dev/urandom")) {
             byte[] bytes = new byte[count];
             new DataInputStream(in).readFully(bytes);
@@ -22,7 +22,7 @@ final class Entropy {
         }
     }
 
-    static long nextLong() {
+    public static long nextLong() {
         return ByteBuffer.wrap(bytes(Long.BYTES)).getLong();
     }
 }
