@@ -5,11 +5,22 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-VISIBLE char **mocknccl_host_environment(void) {
-    return environ;
+/* Copies the entries that fit, each with its terminator. Gives the size of all. */
+VISIBLE size_t mocknccl_host_environment(char *entries, size_t capacity_bytes) {
+    size_t total_bytes = 0;
+    /* The array itself is null after clearenv. */
+    for (char **slot = environ, *entry; slot && (entry = *slot); slot++) {
+        size_t bytes = strlen(entry) + 1;
+        if (total_bytes + bytes <= capacity_bytes) {
+            memcpy(entries + total_bytes, entry, bytes);
+        }
+        total_bytes += bytes;
+    }
+    return total_bytes;
 }
 
 VISIBLE void mocknccl_host_set_default(const char *name, const char *value) {

@@ -173,13 +173,16 @@ public final class Libc {
         call(SYSCALL, SYS_FUTEX, word, FUTEX_WAKE, Integer.MAX_VALUE, 0, 0);
     }
 
-    private static MemorySegment find(String name) {
+    public static MemorySegment find(String name) {
         return Linker.nativeLinker().defaultLookup().findOrThrow(name);
     }
 
-    private static long call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+    /** Calls any C function of up to six integers or pointers. The conventions let it ignore what it does not declare. */
+    public static long call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
         try {
             return (long) CALL.invokeExact(function, a, b, c, d, e, f);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
         } catch (Throwable impossible) {
             throw new AssertionError(impossible);
         }

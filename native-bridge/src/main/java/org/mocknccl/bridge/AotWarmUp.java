@@ -1,10 +1,14 @@
 package org.mocknccl.bridge;
 
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.mocknccl.bridge.calls.Calls;
 import org.mocknccl.bridge.calls.cudart.CopyCalls;
 import org.mocknccl.bridge.calls.cudart.DeviceCalls;
@@ -33,8 +37,12 @@ import org.mocknccl.sim.ProgramClock;
 
 /** A small job like a user's, so that the AOT cache holds what the first calls of a rank need. */
 final class AotWarmUp {
-    private static final int COUNT = 1024;
-    private static final int[] COUNTS = {1, COUNT};
+    private static final int COUNT = 1 << 18;
+    private static final int[] COUNTS = {1, 1025, COUNT};
+    private static final int ATTACH_GLOBAL = 1;
+
+    /** Lets the peer come to the rendezvous before rank 0 listens, and try again. */
+    private static final long HEAD_START_NS = 200_000_000;
 
     private static final String KERNEL = """
             .version 8.0
@@ -61,44 +69,58 @@ final class AotWarmUp {
 
     private AotWarmUp() {}
 
-    static void run(Host host, ProgramClock clock) {
+    static void run(Host host, ProgramClock clock) throws IOException {
         host.setEnvironmentDefault("NCCL_SOCKET_IFNAME", "lo");
-        Calls.start(host, clock);
         try (var threads = new Threads();
                 var peer = new Engine(host, clock, threads, new Stderr(host), new NativeRegistrations(), _ -> {});
                 Arena arena = Arena.ofConfined()) {
-            MemorySegment id = arena.allocate(Abi.NCCL_UNIQUE_ID_BYTES());
-            long out = arena.allocate(4096, Long.BYTES).address();
+            long out = arena.allocate(4L * COUNT, Long.BYTES).address();
             DeviceCalls.cudaGetDeviceCount(out);
             DeviceCalls.cudaSetDevice(0);
             PropertyCalls.cudaGetDeviceProperties13(out, 0);
-            CommCalls.ncclGetUniqueId(id.address());
-            byte[] idBytes = id.toArray(ValueLayout.JAVA_BYTE);
-            var other = CompletableFuture.runAsync(() -> runPeer(peer, idBytes));
-            CommCalls.ncclCommInitRank(out, 2, id.address(), 0);
-            long comm = AddressSpace.getLong(out);
-            StreamCalls.cudaStreamCreate(out);
-            long stream = AddressSpace.getLong(out);
-            EventCalls.cudaEventCreate(out);
-            long event = AddressSpace.getLong(out);
-            MemoryCalls.cudaMalloc(out, 4L * COUNT);
-            long buffer = AddressSpace.getLong(out);
-            CopyCalls.cudaMemset(buffer, 0, 4L * COUNT, 0);
-            runKernel(arena, buffer, out);
-            for (int count : COUNTS) {
-                OperationCalls.ncclAllReduce(buffer, buffer, count, Abi.ncclFloat32(), 0, comm, stream);
-            }
-            EventCalls.cudaEventRecord(event, stream);
-            StreamCalls.cudaStreamQuery(stream);
-            StreamCalls.cudaStreamSynchronize(stream);
-            CopyCalls.cudaMemcpy(out, buffer, 4L * COUNT, Abi.cudaMemcpyDefault(), 0);
-            EventCalls.cudaEventElapsedTime(out, event, event);
+            MemoryCalls.cudaMallocManaged(out, 4L * COUNT, ATTACH_GLOBAL);
+            runKernel(arena, AddressSpace.getLong(out), out);
+            runJob(peer, arena, out);
+            // Ranks also meet at a fixed address.
+            host.setEnvironmentDefault("NCCL_COMM_ID", "127.0.0.1:" + freePort());
+            runJob(peer, arena, out);
             lookAtNode(out);
-            MemoryCalls.cudaFree(buffer);
-            CommCalls.ncclCommDestroy(comm);
-            other.join();
             Calls.stop();
         }
+    }
+
+    private static int freePort() throws IOException {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    private static void runJob(Engine peer, Arena arena, long out) {
+        MemorySegment id = arena.allocate(Abi.NCCL_UNIQUE_ID_BYTES());
+        CommCalls.ncclGetUniqueId(id.address());
+        byte[] idBytes = id.toArray(ValueLayout.JAVA_BYTE);
+        var other = CompletableFuture.runAsync(() -> runPeer(peer, idBytes));
+        LockSupport.parkNanos(HEAD_START_NS);
+        CommCalls.ncclCommInitRank(out, 2, id.address(), 0);
+        long comm = AddressSpace.getLong(out);
+        StreamCalls.cudaStreamCreate(out);
+        long stream = AddressSpace.getLong(out);
+        EventCalls.cudaEventCreate(out);
+        long event = AddressSpace.getLong(out);
+        MemoryCalls.cudaMalloc(out, 4L * COUNT);
+        long buffer = AddressSpace.getLong(out);
+        CopyCalls.cudaMemset(buffer, 0, 4L * COUNT, 0);
+        for (int count : COUNTS) {
+            OperationCalls.ncclAllReduce(buffer, buffer, count, Abi.ncclFloat32(), 0, comm, stream);
+        }
+        EventCalls.cudaEventRecord(event, stream);
+        StreamCalls.cudaStreamQuery(stream);
+        StreamCalls.cudaStreamSynchronize(stream);
+        CopyCalls.cudaMemcpy(out, buffer, 4L * COUNT, Abi.cudaMemcpyDefault(), 0);
+        EventCalls.cudaEventElapsedTime(out, event, event);
+        MemoryCalls.cudaFree(buffer);
+        CommCalls.ncclCommDestroy(comm);
+        other.join();
     }
 
     private static void lookAtNode(long out) {

@@ -1,6 +1,7 @@
 package org.mocknccl.bridge;
 
 import java.io.File;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.util.Locale;
 import org.mocknccl.bridge.calls.Calls;
@@ -41,16 +42,14 @@ public final class Bridge {
     }
 
     /** The training run, from which the build makes the AOT cache. Its argument is the path of the core library. */
-    public static void main(String[] args) throws ReflectiveOperationException {
-        Core.load(args[0]);
-        Locale.setDefault(Locale.ROOT);
+    public static void main(String[] args) throws ReflectiveOperationException, IOException {
+        start(args[0], true);
         try (Arena arena = Arena.ofConfined()) {
             long libDirectory =
                     arena.allocateFrom(new File(args[0]).getParent()).address();
             Core.call(Core.function("mocknccl_aot_cache_record"), libDirectory, 0, 0);
         }
-        Upcall.link();
-        AotWarmUp.run(new NativeHost(), new NativeClock());
+        AotWarmUp.run(Calls.host(), new NativeClock());
         // No function has this id, but asking loads the dispatcher.
         Upcall.guarded(-1, 0);
     }

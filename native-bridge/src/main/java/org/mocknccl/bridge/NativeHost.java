@@ -1,5 +1,8 @@
 package org.mocknccl.bridge;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -18,6 +21,20 @@ final class NativeHost implements Host {
     private static final int HOST_NAME_BYTES = 256;
     private static final int PYTHON_LINE_BYTES = 1024;
 
+    /** @param entries each of them ends with a zero */
+    private record Environment(String entries, Map<String, String> variables) {
+        static Environment parse(String entries) {
+            Map<String, String> variables = new HashMap<>();
+            for (String entry : entries.split("\0", -1)) {
+                int equals = entry.indexOf('=');
+                if (equals > 0) {
+                    variables.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
+                }
+            }
+            return new Environment(entries, Collections.unmodifiableMap(variables));
+        }
+    }
+
     private final MemorySegment environment = Core.function("mocknccl_host_environment");
     private final MemorySegment setDefault = Core.function("mocknccl_host_set_default");
     private final MemorySegment hostName = Core.function("mocknccl_host_name");
@@ -31,22 +48,31 @@ final class NativeHost implements Host {
     private final MemorySegment keepSocket = Core.function("mocknccl_host_keep_socket");
     private final MemorySegment endSilentSockets = Core.function("mocknccl_host_end_silent_sockets");
 
+    /** The engine asks often, and the answer seldom changes. */
+    private volatile Environment lastEnvironment = new Environment("", Map.of());
+
     @Override
     public Map<String, String> environment() {
-        Map<String, String> variables = new HashMap<>();
-        // The array itself is null after clearenv.
-        for (long slot = Core.call(environment); slot != 0; slot += Long.BYTES) {
-            long entry = Core.longAt(slot);
-            if (entry == 0) {
-                break;
-            }
-            String text = Core.stringAt(entry);
-            int equals = text.indexOf('=');
-            if (equals > 0) {
-                variables.putIfAbsent(text.substring(0, equals), text.substring(equals + 1));
+        String entries = environmentEntries();
+        Environment last = lastEnvironment;
+        if (!entries.equals(last.entries())) {
+            last = Environment.parse(entries);
+            lastEnvironment = last;
+        }
+        return last.variables();
+    }
+
+    private String environmentEntries() {
+        for (long capacityBytes = 0; ; ) {
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment entries = arena.allocate(capacityBytes);
+                long bytes = Core.call(environment, entries.address(), capacityBytes, 0);
+                if (bytes <= capacityBytes) {
+                    return new String(entries.asSlice(0, bytes).toArray(JAVA_BYTE), UTF_8);
+                }
+                capacityBytes = bytes;
             }
         }
-        return Collections.unmodifiableMap(variables);
     }
 
     @Override

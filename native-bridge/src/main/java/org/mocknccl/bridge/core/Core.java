@@ -1,27 +1,17 @@
 package org.mocknccl.bridge.core;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandle;
 import java.nio.charset.StandardCharsets;
+import org.mocknccl.os.AddressSpace;
+import org.mocknccl.os.Libc;
 
-/**
- * The way from Java into {@code libmocknccl.so}. Linking a shape of call takes milliseconds, so there is one: three
- * 64-bit arguments and a 64-bit result. The C calling conventions let a function ignore what it does not declare.
- */
+/** The way from Java into {@code libmocknccl.so}, whose functions take and give only integers and pointers. */
 @SuppressWarnings("restricted")
 public final class Core {
-    private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-    private static final MethodHandle CALL =
-            Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
-
-    private static final MemorySegment STRLEN =
-            Linker.nativeLinker().defaultLookup().findOrThrow("strlen");
+    private static final MemorySegment STRLEN = Libc.find("strlen");
 
     private Core() {}
 
@@ -35,13 +25,7 @@ public final class Core {
     }
 
     public static long call(MemorySegment function, long first, long second, long third) {
-        try {
-            return (long) CALL.invokeExact(function, first, second, third);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new IllegalStateException("C throws no checked exception", e);
-        }
+        return Libc.call(function, first, second, third, 0, 0, 0);
     }
 
     public static long call(MemorySegment function) {
@@ -49,13 +33,13 @@ public final class Core {
     }
 
     public static long longAt(long address) {
-        return MEMORY.get(JAVA_LONG, address);
+        return AddressSpace.getLong(address);
     }
 
     public static String stringAt(long address) {
         // getString is slow to find the end until it has been compiled.
         byte[] bytes = new byte[Math.toIntExact(call(STRLEN, address, 0, 0))];
-        MemorySegment.copy(MEMORY, JAVA_BYTE, address, bytes, 0, bytes.length);
+        MemorySegment.copy(AddressSpace.ALL, JAVA_BYTE, address, bytes, 0, bytes.length);
         return new String(bytes, StandardCharsets.UTF_8);
     }
 }
