@@ -1,4 +1,4 @@
-# make          builds build/dist (AOT=0 leaves out the AOT cache, which only makes a rank start sooner)
+# make          builds build/dist (AOT=0 leaves out the AOT caches, which only make a job start sooner)
 # make demo     runs two ranks on two pretended nodes
 # make test     runs every test; MVNFLAGS='-pl engine -am' passes options to Maven
 # make soak     runs the long reliability tests, the sanitizers and the fuzzers; SEED=N replays a run

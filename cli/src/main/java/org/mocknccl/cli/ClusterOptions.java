@@ -117,7 +117,8 @@ final class ClusterOptions {
     void requireNotAnInput(@Nullable Path output, List<String> logs) throws IOException {
         List<Path> inputs = new ArrayList<>();
         logs.forEach(log -> inputs.add(Path.of(log.equals("-") ? "/dev/stdin" : log)));
-        Map<String, String> variables = SettingFlags.apply(spec, environment).environment();
+        Map<String, String> variables =
+                SettingFlags.apply(SettingOptions.given(spec), environment).environment();
         SettingFlags.namingFiles(variables).forEach(variable -> inputs.add(Path.of(variables.get(variable))));
         OutputFile.requireNotAmong(inputs, output);
     }
@@ -134,7 +135,8 @@ final class ClusterOptions {
     }
 
     Settings settings(Map<String, String> variables) {
-        Settings settings = SettingFlags.apply(spec, variables).settings();
+        Settings settings =
+                SettingFlags.apply(SettingOptions.given(spec), variables).settings();
         settings.warnings().forEach(this::warn);
         NcclVariables.remarks(environment).forEach(this::warn);
         return settings;

@@ -25,7 +25,7 @@ final class EnvCommand implements Runnable {
 
     @Override
     public void run() {
-        SettingFlags flags = SettingFlags.apply(spec, inherited);
+        SettingFlags flags = SettingFlags.apply(SettingOptions.given(spec), inherited);
         Map<String, String> environment = Installation.current()
                 .activate(flags.environment(), flags.settings().nvmlOn());
         spec.commandLine().getOut().print(ShellExports.of(environment));

@@ -11,9 +11,6 @@ import org.mocknccl.model.config.BuiltIns;
 import org.mocknccl.model.config.ConfigException;
 import org.mocknccl.model.config.Setting;
 import org.mocknccl.model.config.Settings;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 
 /**
  * An environment in which flags have overridden the settings, and the result of checking it.
@@ -21,20 +18,6 @@ import picocli.CommandLine.Model.OptionSpec;
  * @param environment every path among its settings is absolute
  */
 record SettingFlags(Map<String, String> environment, Settings settings) {
-
-    /** Gives a command one flag for each setting. */
-    static CommandLine addTo(CommandLine command) {
-        for (Setting setting : Setting.values()) {
-            String byDefault = setting.defaultText().isEmpty() ? "" : " Default: " + setting.defaultText() + ".";
-            command.getCommandSpec()
-                    .addOption(OptionSpec.builder(setting.flag())
-                            .type(String.class)
-                            .paramLabel(setting.label())
-                            .description(setting.meaning() + byDefault)
-                            .build());
-        }
-        return command;
-    }
 
     /** The variables that are set to a path which we read or write. */
     static List<String> namingFiles(Map<String, String> environment) {
@@ -46,14 +29,12 @@ record SettingFlags(Map<String, String> environment, Settings settings) {
                 .toList();
     }
 
-    /** Applies those of the command's flags that are named after a setting. */
-    static SettingFlags apply(CommandSpec command, Map<String, String> inherited) {
+    static SettingFlags apply(Map<Setting, String> flags, Map<String, String> inherited) {
         Map<String, String> environment = new HashMap<>(inherited);
         Map<String, String> flagOfVariable = new HashMap<>();
         for (Setting setting : Setting.values()) {
-            OptionSpec option = command.commandLine().getParseResult().matchedOption(setting.flag());
-            if (option != null) {
-                String text = option.originalStringValues().getLast();
+            String text = flags.get(setting);
+            if (text != null) {
                 Setting target = setting == Setting.PROFILE && BuiltIns.looksLikeFile(text) ? Setting.CONFIG : setting;
                 environment.put(target.variable(), text);
                 flagOfVariable.put(target.variable(), setting.flag());

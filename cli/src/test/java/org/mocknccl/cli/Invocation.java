@@ -14,10 +14,11 @@ record Invocation(int status, String out, String err) {
         System.setProperty("mocknccl.root", "/usr/local");
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int status = Main.commandLine(environment)
-                .setOut(new PrintWriter(out))
-                .setErr(new PrintWriter(err))
-                .execute(words.split(" ", -1));
-        return new Invocation(status, out.toString(), err.toString());
+        try {
+            int status = Main.execute(words.split(" ", -1), environment, new PrintWriter(out), new PrintWriter(err));
+            return new Invocation(status, out.toString(), err.toString());
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
     }
 }

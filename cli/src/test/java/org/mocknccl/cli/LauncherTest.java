@@ -36,6 +36,11 @@ class LauncherTest {
         Path launcher = Files.createDirectories(root.resolve("bin")).resolve("mocknccl");
         Files.copy(Path.of("src/main/sh/mocknccl"), launcher, StandardCopyOption.COPY_ATTRIBUTES);
         Files.createSymbolicLink(directory.resolve("link"), launcher);
+        Files.write(
+                jars.resolve("cli.options"),
+                Files.readAllLines(Path.of("src/main/jvm/cli.options")).stream()
+                        .filter(line -> line.startsWith("-"))
+                        .toList());
         Path java = Files.createDirectories(jars.resolve("runtime/bin")).resolve("java");
         Files.writeString(java, "#!/bin/bash\nexec '" + System.getProperty("java.home") + "/bin/java' \"$@\"\n");
         assertThat(java.toFile().setExecutable(true)).isTrue();

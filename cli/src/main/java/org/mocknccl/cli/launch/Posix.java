@@ -1,18 +1,17 @@
 package org.mocknccl.cli.launch;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import org.mocknccl.os.Libc;
 
 /** The parts of process control that the JDK's API lacks. */
 final class Posix {
     private static final int PR_SET_CHILD_SUBREAPER = 36;
+    private static final Class<?> SIGNAL = unsupported("sun.misc.Signal");
+    private static final Class<?> HANDLER = unsupported("sun.misc.SignalHandler");
 
     /** Linux gives these the same numbers on x86-64 and arm64. */
     enum Signal {
@@ -30,50 +29,51 @@ final class Posix {
 
     private Posix() {}
 
+    /** Changes nothing, but makes the other calls quick. */
+    static void link() {
+        Libc.call(Libc.find("getpid"), 0, 0, 0, 0, 0, 0);
+        var _ = handlerOf(() -> {});
+    }
+
     /** Signals the process group that this process leads, or the process alone if it leads none. */
     static void send(Signal signal, long pid) {
-        FunctionDescriptor kill = FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT);
-        MethodHandle function = libc("kill", kill);
-        if (call(function, (int) -pid, signal.number) != 0) {
-            call(function, (int) pid, signal.number);
+        MemorySegment kill = Libc.find("kill");
+        if ((int) Libc.call(kill, -pid, signal.number, 0, 0, 0, 0) != 0) {
+            Libc.call(kill, pid, signal.number, 0, 0, 0, 0);
         }
     }
 
     /** Makes this process the parent of any descendant whose own parent dies, so that it can still be found. */
     static void adoptOrphans() {
-        FunctionDescriptor prctl = FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG);
-        call(libc("prctl", prctl, Linker.Option.firstVariadicArg(1)), PR_SET_CHILD_SUBREAPER, 1L);
+        Libc.call(Libc.find("prctl"), PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0, 0);
     }
 
     /** Goes through reflection because javac warns of any mention of sun.misc.Signal, for which there is no successor. */
     static void handle(Signal signal, Runnable action) {
         try {
-            Class<?> signalType = Class.forName("sun.misc.Signal");
-            Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
-            MethodHandle run = MethodHandles.publicLookup()
-                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
-                    .bindTo(action);
-            Object handler = MethodHandleProxies.asInterfaceInstance(
-                    handlerType, MethodHandles.dropArguments(run, 0, signalType));
-            signalType
-                    .getMethod("handle", signalType, handlerType)
-                    .invoke(null, signalType.getConstructor(String.class).newInstance(signal.name()), handler);
+            SIGNAL.getMethod("handle", SIGNAL, HANDLER)
+                    .invoke(null, SIGNAL.getConstructor(String.class).newInstance(signal.name()), handlerOf(action));
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("handling signals needs the module jdk.unsupported", e);
+            throw new LinkageError("cannot handle SIG" + signal, e);
         }
     }
 
-    @SuppressWarnings("restricted")
-    private static MethodHandle libc(String name, FunctionDescriptor descriptor, Linker.Option... options) {
-        Linker linker = Linker.nativeLinker();
-        return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), descriptor, options);
+    private static Object handlerOf(Runnable action) {
+        try {
+            MethodHandle run = MethodHandles.publicLookup()
+                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+                    .bindTo(action);
+            return MethodHandleProxies.asInterfaceInstance(HANDLER, MethodHandles.dropArguments(run, 0, SIGNAL));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Runnable has no run", e);
+        }
     }
 
-    private static int call(MethodHandle function, Object... arguments) {
+    private static Class<?> unsupported(String name) {
         try {
-            return (int) function.invokeWithArguments(arguments);
-        } catch (Throwable e) {
-            throw new IllegalStateException("a call into libc failed", e);
+            return Class.forName(name);
+        } catch (ClassNotFoundException e) {
+            throw new LinkageError("handling signals needs the module jdk.unsupported", e);
         }
     }
 }

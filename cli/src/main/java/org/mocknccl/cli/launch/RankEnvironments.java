@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -16,18 +15,18 @@ import org.mocknccl.model.config.ConfigException;
 import org.mocknccl.model.config.Setting;
 import org.mocknccl.model.config.Settings;
 import org.mocknccl.model.topology.JobLayout;
+import org.mocknccl.os.Entropy;
 
 /** The environment of each rank of a job on this machine. */
 public final class RankEnvironments {
     public static final int MOST_PROCESSES = 4096;
 
     private static final String LOOPBACK = "127.0.0.1";
+    private static final int TOKEN_BYTES = 16;
 
     // Below the kernel's ephemeral range, where any outgoing connection might take a port before rank 0 binds it.
     private static final int FIRST_PORT = 20_000;
     private static final int LAST_PORT = 29_000;
-
-    private static final SecureRandom RANDOM = new SecureRandom();
 
     private RankEnvironments() {}
 
@@ -93,16 +92,15 @@ public final class RankEnvironments {
             common.put("MASTER_PORT", Integer.toString(master.getLocalPort()));
         }
         setUnlessSet(common, "NCCL_SOCKET_IFNAME", "lo");
-        byte[] token = new byte[16];
-        RANDOM.nextBytes(token);
-        setUnlessSet(common, Setting.TOKEN.variable(), HexFormat.of().formatHex(token));
+        setUnlessSet(common, Setting.TOKEN.variable(), HexFormat.of().formatHex(Entropy.bytes(TOKEN_BYTES)));
         return common;
     }
 
     private static ServerSocket freePort() throws IOException {
         for (int attempt = 1; ; attempt++) {
+            int port = FIRST_PORT + Math.floorMod(Entropy.nextLong(), LAST_PORT - FIRST_PORT);
             try {
-                return new ServerSocket(RANDOM.nextInt(FIRST_PORT, LAST_PORT), 1, InetAddress.ofLiteral(LOOPBACK));
+                return new ServerSocket(port, 1, InetAddress.ofLiteral(LOOPBACK));
             } catch (BindException e) {
                 if (attempt == 100) {
                     throw new IOException("no free port on " + LOOPBACK + ": " + e.getMessage(), e);

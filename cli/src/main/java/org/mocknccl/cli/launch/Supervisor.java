@@ -49,18 +49,23 @@ public final class Supervisor {
         this.err = err;
     }
 
+    /** Has another thread link what {@link #run} needs, which takes as long as checking a job's settings. */
+    public static void prepare() {
+        Thread.ofPlatform().name("prepare").daemon().start(Posix::link);
+    }
+
     /** Starts one rank for each environment, and returns the status of the first to fail, or 0. */
     public int run(List<String> command, SortedMap<Integer, Map<String, String>> environments)
             throws IOException, InterruptedException {
-        Posix.adoptOrphans();
-        for (Signal signal : Signal.values()) {
-            Posix.handle(signal, () -> events.add(() -> passOn(signal)));
-        }
         Process watchdog = inOwnSession(List.of("/bin/sh", "-c", WATCHDOG))
                 .redirectOutput(Redirect.DISCARD)
                 .redirectError(Redirect.DISCARD)
                 .start();
         try {
+            Posix.adoptOrphans();
+            for (Signal signal : Signal.values()) {
+                Posix.handle(signal, () -> events.add(() -> passOn(signal)));
+            }
             for (var each : environments.entrySet()) {
                 start(each.getKey(), command, each.getValue());
                 tell(watchdog);
