@@ -44,24 +44,31 @@ final class AotWarmUp {
     /** Lets the peer come to the rendezvous before rank 0 listens, and try again. */
     private static final long HEAD_START_NS = 200_000_000;
 
+    /** Its threads run together, and part at the end. */
     private static final String KERNEL = """
             .version 8.0
             .target sm_80
             .address_size 64
             .visible .entry count(.param .u64 values) {
                 .reg .pred %p<1>;
-                .reg .b32 %r<1>;
+                .reg .b32 %r<2>;
                 .reg .f32 %f<1>;
                 .reg .b64 %rd<2>;
-                mov.u32 %r0, %tid.x;
-                setp.ge.u32 %p0, %r0, 16;
-                @%p0 bra done;
                 ld.param.u64 %rd0, [values];
                 cvta.to.global.u64 %rd0, %rd0;
+                mov.u32 %r0, %tid.x;
+            next:
+                setp.ge.u32 %p0, %r0, 80;
+                @%p0 bra done;
                 mul.wide.u32 %rd1, %r0, 4;
-                add.s64 %rd0, %rd0, %rd1;
-                cvt.rn.f32.u32 %f0, %r0;
-                st.global.f32 [%rd0], %f0;
+                add.s64 %rd1, %rd0, %rd1;
+                div.u32 %r1, %r0, 3;
+                setp.lt.u32 %p0, %r1, 9;
+                selp.b32 %r1, %r1, 9, %p0;
+                cvt.rn.f32.u32 %f0, %r1;
+                st.global.f32 [%rd1], %f0;
+                add.s32 %r0, %r0, 32;
+                bra next;
             done:
                 ret;
             }

@@ -3,6 +3,7 @@ package org.mocknccl.ptx.runtime;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /**
  * The registers of all threads of a block. A column holds one register, with an element for each thread. A register that
@@ -14,6 +15,9 @@ import java.util.List;
 public final class Columns {
     /** Where a register is held: an index into the uniforms, or else into the columns of its width. */
     public record Location(int index, boolean uniform, boolean wide) {}
+
+    /** Of the threads of the largest block. The JIT vectorises no loop that widens its own counter. */
+    private static final long[] INDEXES = LongStream.range(0, 1024).toArray();
 
     public final int[][] ints;
     public final long[][] longs;
@@ -27,7 +31,6 @@ public final class Columns {
     final short[] shorts;
 
     private final List<Location> all;
-    private final long[] indexes;
     private final boolean[] linear;
     private final boolean[] unfilled;
     private final long[] bases;
@@ -56,10 +59,6 @@ public final class Columns {
         spareLongs = new long[threads];
         bytes = new byte[threads];
         shorts = new short[threads];
-        indexes = new long[threads];
-        for (int i = 0; i < threads; i++) {
-            indexes[i] = i;
-        }
         for (Location column : all) {
             if (column.wide) {
                 longs[column.index] = new long[threads];
@@ -111,7 +110,7 @@ public final class Columns {
         if (unfilled[column.index]) {
             unfilled[column.index] = false;
             if (column.wide) {
-                fill(longs[column.index], indexes, base(column), stride(column));
+                fill(longs[column.index], base(column), stride(column));
             } else {
                 fill(ints[column.index], (int) base(column), (int) stride(column));
             }
@@ -179,10 +178,15 @@ public final class Columns {
         }
     }
 
-    /** The JIT vectorises no loop that widens its own counter. */
-    private static void fill(long[] column, long[] indexes, long base, long stride) {
+    private static void fill(long[] column, long base, long stride) {
+        if (stride == 1) {
+            for (int i = 0; i < column.length; i++) {
+                column[i] = base + INDEXES[i];
+            }
+            return;
+        }
         for (int i = 0; i < column.length; i++) {
-            column[i] = base + stride * indexes[i];
+            column[i] = base + stride * INDEXES[i];
         }
     }
 
