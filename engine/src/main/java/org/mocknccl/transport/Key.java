@@ -5,13 +5,16 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import org.mocknccl.os.Entropy;
 
 /** Names a {@link Service} and admits to it. The id travels in the open; of the secret only proof does. */
 public record Key(long id, long secretHigh, long secretLow) {
     public static final int BYTES = 24;
-    static final int PROOF_BYTES = Sha256.BYTES;
+    static final int PROOF_BYTES = 32;
 
+    private static final int BLOCK_BYTES = 64;
     private static final long INNER_PAD = 0x3636363636363636L;
     private static final long OUTER_PAD = 0x5c5c5c5c5c5c5c5cL;
 
@@ -36,22 +39,26 @@ public record Key(long id, long secretHigh, long secretLow) {
 
     /** HMAC-SHA256 of the role and the challenge, as in RFC 2104. Loading {@code Mac} would be a tenth of a rank's start. */
     byte[] prove(byte role, byte[] challenge) {
-        byte[] inner = Sha256.of(paddedSecret(INNER_PAD, 1 + challenge.length)
-                .put(role)
-                .put(challenge)
-                .array());
-        return Sha256.of(paddedSecret(OUTER_PAD, inner.length).put(inner).array());
+        MessageDigest sha256;
+        try {
+            sha256 = MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java runtime has SHA-256", e);
+        }
+        sha256.update(paddedSecret(INNER_PAD));
+        sha256.update(role);
+        byte[] inner = sha256.digest(challenge);
+        sha256.update(paddedSecret(OUTER_PAD));
+        return sha256.digest(inner);
     }
 
-    /** One block, with room after it. */
-    private ByteBuffer paddedSecret(long pad, int roomBytes) {
-        ByteBuffer block = ByteBuffer.allocate(Sha256.BLOCK_BYTES + roomBytes)
-                .putLong(secretHigh ^ pad)
-                .putLong(secretLow ^ pad);
-        while (block.position() < Sha256.BLOCK_BYTES) {
+    private byte[] paddedSecret(long pad) {
+        ByteBuffer block =
+                ByteBuffer.allocate(BLOCK_BYTES).putLong(secretHigh ^ pad).putLong(secretLow ^ pad);
+        while (block.hasRemaining()) {
             block.putLong(pad);
         }
-        return block;
+        return block.array();
     }
 
     public static Key read(ByteBuffer in) {

@@ -24,7 +24,6 @@ class StartUpTest {
             "java/lang/runtime/ObjectMethods", // It links the equals, hashCode or toString of a record.
             "java/math/BigDecimal",
             "java/util/logging/LogManager",
-            "sun/security/provider/Sun",
             "picocli/CommandLine");
 
     /** A slow peer makes a rank take a few paths that the training run did not. */
