@@ -25,6 +25,7 @@ import org.mocknccl.model.config.ConfigException;
 import org.mocknccl.model.config.Settings;
 import org.mocknccl.model.config.Value;
 import org.mocknccl.model.cost.Collective;
+import org.mocknccl.nccl.reduce.DataType;
 import org.mocknccl.os.AddressSpace;
 import org.mocknccl.status.NcclResult;
 
@@ -199,6 +200,23 @@ class ScenarioTest {
             List<Long> buffers = job.ranks.stream().map(rank -> rank.sum(1)).toList();
             job.ranks.forEach(TestRank::synchronize);
             assertThat(buffers).map(AddressSpace::getInt).containsExactly(2, 2 + 512);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MOCK_NCCL_DATA_LIMIT=1M", "MOCK_NCCL_DATA=off"})
+    void aFlipOfAResultThatIsNotComputedSaysSo(String setting) throws IOException {
+        try (Job job = job(2, "effect: bit_flip, rank: 1", 0, setting)) {
+            for (TestRank rank : job.ranks) {
+                long buffer = rank.allocate(4 << 20);
+                for (int i = 0; i < 2; i++) {
+                    rank.call(Collective.ALL_REDUCE, buffer, buffer, 1 << 20, DataType.INT32, 0, 0);
+                }
+            }
+            job.ranks.forEach(TestRank::synchronize);
+            assertThat(job.rank(1).process.host.stderr())
+                    .containsOnlyOnce("has no effect on results that are not computed")
+                    .doesNotContain("injecting");
         }
     }
 

@@ -63,6 +63,13 @@ record RankDiagnostics(
     }
 
     @Override
+    public void notInjected(InjectedFault fault) {
+        context.stderr()
+                .explain(fault.name()
+                        + " has no effect on results that are not computed, such as those over a data limit");
+    }
+
+    @Override
     public void warn(NcclException error) {
         context.log().warn(device, error);
     }

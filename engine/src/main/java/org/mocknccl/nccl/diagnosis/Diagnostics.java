@@ -19,6 +19,9 @@ public interface Diagnostics {
     /** Says, once for each fault, that what follows was asked for. */
     void injected(InjectedFault fault);
 
+    /** Says, once for each fault, that it would have changed a result that was not computed. */
+    void notInjected(InjectedFault fault);
+
     /** Logs it as NCCL would, and makes it the last error. */
     void warn(NcclException error);
 

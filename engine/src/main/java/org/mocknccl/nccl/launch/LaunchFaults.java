@@ -15,6 +15,7 @@ import org.mocknccl.nccl.algorithm.Verdict;
 import org.mocknccl.nccl.diagnosis.Diagnostics;
 import org.mocknccl.os.AddressSpace;
 import org.mocknccl.os.Doorbell;
+import org.mocknccl.sim.Access;
 import org.mocknccl.sim.HangWatch;
 import org.mocknccl.status.NcclResult;
 
@@ -117,14 +118,16 @@ final class LaunchFaults {
             long elements = call.signature().count()
                     * call.recvShares(
                             rank.membership().rank(), rank.membership().ranks());
-            if (active.effect() instanceof Effect.BitFlip(int wanted)
-                    && active.onThisRank()
-                    && elements > 0
-                    && rank.settings.dataOn()) {
+            if (active.effect() instanceof Effect.BitFlip(int wanted) && active.onThisRank() && elements > 0) {
                 int sizeBytes = call.signature().type().sizeBytes();
                 int bit = wanted < 0 ? sizeBytes * Byte.SIZE - 2 : wanted % (sizeBytes * Byte.SIZE);
                 long address =
                         call.recvAddress() + Math.floorMod(active.random(), elements) * sizeBytes + bit / Byte.SIZE;
+                if (!rank.settings.dataOn()
+                        || rank.dataLimit.readsUnknown(List.of(Access.read("recvbuff", address, 1)))) {
+                    rank.diagnostics.notInjected(active.fault());
+                    continue;
+                }
                 AddressSpace.fill(address, 1, (byte)
                         (AddressSpace.ALL.get(ValueLayout.JAVA_BYTE, address) ^ (1 << (bit % Byte.SIZE))));
                 announce(active);
