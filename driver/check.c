@@ -42,10 +42,11 @@ static void report_first_mismatch(const Call *call, size_t index, size_t chunk_o
     uint64_t actual = 0;
     memcpy(&expected, expected_chunk + chunk_offset, type->bytes);
     memcpy(&actual, actual_chunk + chunk_offset, type->bytes);
+    int digits = 2 * (int)type->bytes;
     fprintf(stderr,
-            "mock-coll-perf: rank %d: first wrong value: %s element %zu at count %zu is 0x%" PRIx64 ", not 0x%" PRIx64
-            "\n",
-            call->rank, type->name, index, call->count, actual, expected);
+            "mock-coll-perf: rank %d: first wrong value: %s element %zu at count %zu is 0x%0*" PRIx64
+            ", not 0x%0*" PRIx64 "\n",
+            call->rank, type->name, index, call->count, digits, actual, digits, expected);
 }
 
 static size_t count_wrong(const Job *job, const Call *call, const Block *block) {

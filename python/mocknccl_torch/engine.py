@@ -46,7 +46,8 @@ resume_clock = _function("mockncclResumeClock")
 
 def _check(code: int) -> None:
     if code:
-        raise getattr(torch, "AcceleratorError", RuntimeError)(f"CUDA error: {_error_text(code).decode()}")
+        text = f"CUDA error: {_error_text(code).decode()}\nA line above that starts with 'mocknccl:' gives the cause."
+        raise getattr(torch, "AcceleratorError", RuntimeError)(text)
 
 
 def begin(device: int, stream: int, may_defer: bool) -> int:

@@ -51,7 +51,7 @@ final class DryRun {
                 ? ""
                 : " " + realRanks + " of " + ranks + " ranks " + (realRanks == 1 ? "is" : "are")
                         + " started, and the rest are phantoms.";
-        return "mocknccl: this is a dry run." + phantoms + " Large work is priced but not done.";
+        return "mocknccl: this is a dry run." + phantoms + " Large work is timed but not computed.";
     }
 
     static String closing() {

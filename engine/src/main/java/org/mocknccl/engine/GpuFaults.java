@@ -34,7 +34,7 @@ final class GpuFaults {
         }
         for (InjectedFault fault : inForce) {
             if (announced.add(fault.text())) {
-                stderr.explain(fault.text(), "injecting " + fault.name() + " on this node");
+                stderr.explain(fault.text(), "injecting " + fault.name() + " on GPU " + index + " of this node");
             }
         }
         var gpu = new NodeGpu(node, index, GpuHealth.under(inForce));

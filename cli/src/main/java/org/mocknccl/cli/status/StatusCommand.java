@@ -77,7 +77,7 @@ public final class StatusCommand implements Callable<Integer> {
         if (job.isEmpty()) {
             String where = address != null
                     ? "at " + address
-                    : pid != null ? "at or below pid " + pid : "of yours on this machine";
+                    : pid != null ? "among " + pid + " and its descendants" : "of yours on this machine";
             spec.commandLine().getErr().println("mocknccl: no process " + where + " has a communicator");
             return NO_JOB;
         }

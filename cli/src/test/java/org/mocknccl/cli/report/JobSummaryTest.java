@@ -28,7 +28,7 @@ class JobSummaryTest {
         assertThat(print(summary).replace(" \u00b5s", "").replaceAll(" +", " ").lines())
                 .containsExactly(
                         "2 timelines: 2 ranks in 1 communicator, with 2 launches over 100 of modelled time.",
-                        "Priced but not executed: communication 2, gemm 4.",
+                        "Timed but not computed: communication 2, gemm 4.",
                         "The program was given placeholders at train.py:7?[2J.",
                         "GPU memory peaked at 3 GiB, on rank 256.",
                         "Rank Compute Communication Overlap Exposed Waiting Idle Waited most for",

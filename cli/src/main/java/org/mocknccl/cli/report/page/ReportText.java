@@ -85,7 +85,7 @@ public final class ReportText {
         if (!skipped.counts().isEmpty()) {
             sentences.add(skipped.counts().entrySet().stream()
                     .map(kind -> kind.getKey() + " " + kind.getValue())
-                    .collect(joining(", ", "Priced but not executed: ", ".")));
+                    .collect(joining(", ", "Timed but not computed: ", ".")));
         }
         if (!skipped.places().isEmpty()) {
             sentences.add("The program was given placeholders at " + String.join("; ", skipped.places()) + ".");
