@@ -76,6 +76,16 @@ class RepeatsTest {
         assertHolds(out, i -> i + 5);
     }
 
+    /** The program may unmap it at any moment, since the launch was not given it. */
+    @Test
+    void anOutputInHostMemoryIsNotCopied() {
+        device.hostAddresses.add(repeat(STORE).address());
+        MemorySegment out = buffer();
+        launch(5, out);
+        assertThat(computed).isTrue();
+        assertHolds(out, i -> i + 5);
+    }
+
     @Test
     void anOutputMayOverlapTheEarlierOne() {
         MemorySegment shifted = repeat(STORE).asSlice(64);

@@ -8,6 +8,7 @@ import org.mocknccl.ptx.compile.ThreadOrder;
 import org.mocknccl.ptx.contract.Dim3;
 import org.mocknccl.ptx.contract.Execution;
 import org.mocknccl.ptx.contract.LaunchConfig;
+import org.mocknccl.ptx.contract.MemoryMap;
 import org.mocknccl.ptx.contract.Range;
 
 /** A device whose memory is whatever the test allocates. */
@@ -15,6 +16,7 @@ final class TestDevice implements AutoCloseable {
     static final String HEADER = ".version 8.8\n.target sm_90\n.address_size 64\n";
 
     final List<String> printed = new CopyOnWriteArrayList<>();
+    final List<Long> hostAddresses = new CopyOnWriteArrayList<>();
     private final Arena arena = Arena.ofShared();
     private final List<Range> ranges = new CopyOnWriteArrayList<>();
 
@@ -37,10 +39,20 @@ final class TestDevice implements AutoCloseable {
     ModuleInstance instantiate(PtxModule module) {
         module.threadOrder = order;
         return module.instantiate(
-                address -> ranges.stream()
-                        .filter(range -> range.holds(address, 1))
-                        .findAny()
-                        .orElse(null),
+                new MemoryMap() {
+                    @Override
+                    public Range rangeAt(long address) {
+                        return ranges.stream()
+                                .filter(range -> range.holds(address, 1))
+                                .findAny()
+                                .orElse(null);
+                    }
+
+                    @Override
+                    public Range deviceRangeAt(long address) {
+                        return hostAddresses.contains(address) ? null : rangeAt(address);
+                    }
+                },
                 (bytes, alignment) -> allocate(bytes).fill((byte) 0x55).address(),
                 printed::add);
     }

@@ -17,7 +17,17 @@ final class KernelMemory implements AutoCloseable {
     private static final ScopedValue<KernelMemory> CURRENT = ScopedValue.newInstance();
 
     /** Answers for whichever run the calling thread works on. */
-    static final MemoryMap MAP = address -> CURRENT.get().rangeAt(address);
+    static final MemoryMap MAP = new MemoryMap() {
+        @Override
+        public @Nullable Range rangeAt(long address) {
+            return CURRENT.get().rangeAt(address);
+        }
+
+        @Override
+        public @Nullable Range deviceRangeAt(long address) {
+            return CURRENT.get().pinOnDevice(address);
+        }
+    };
 
     private final Allocations.Pins pins;
     private final Runnable onHostMemory;
@@ -54,6 +64,14 @@ final class KernelMemory implements AutoCloseable {
         var range = new Range(allocation.address(), allocation.bytes());
         pinned.put(range.address(), range);
         return range;
+    }
+
+    /** The kernel itself does not use this memory, so it counts for neither its time nor the checker. */
+    private synchronized @Nullable Range pinOnDevice(long address) {
+        Allocation allocation = pins.addAllocationAt(address);
+        return allocation == null || allocation.kind() != Allocation.Kind.DEVICE
+                ? null
+                : new Range(allocation.address(), allocation.bytes());
     }
 
     @Override

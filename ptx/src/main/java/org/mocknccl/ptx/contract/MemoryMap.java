@@ -11,4 +11,12 @@ public interface MemoryMap {
      */
     @Nullable
     Range rangeAt(long address);
+
+    /**
+     * The same for memory that the launch was not given, and only reads. It is null for memory of the host, which the
+     * program may unmap while the launch runs.
+     */
+    default @Nullable Range deviceRangeAt(long address) {
+        return rangeAt(address);
+    }
 }

@@ -47,8 +47,8 @@ public final class Repeats {
         if (earlier != null && Arrays.equals(inputs, earlier.inputs)) {
             var target = new Range(pointer + earlier.offsetBytes, earlier.output.range.sizeBytes());
             MemoryMap memory = grid.environment.memory();
-            if (reaches(memory, target)
-                    && reaches(memory, earlier.output.range)
+            if (holds(memory.rangeAt(target.address()), target)
+                    && holds(memory.deviceRangeAt(earlier.output.range.address()), earlier.output.range)
                     && earlier.output.copyTo(target.address(), helpers, grid.progress)) {
                 List<Touch> touches = List.of(new Touch(true, new Range(target.address(), 1)), new Touch(true, target));
                 return new Outcome(earlier.executed, touches, Outcome.Extent.WHOLE);
@@ -78,8 +78,7 @@ public final class Repeats {
         return inputs;
     }
 
-    private static boolean reaches(MemoryMap memory, Range range) {
-        Range allocation = memory.rangeAt(range.address());
+    private static boolean holds(@Nullable Range allocation, Range range) {
         return allocation != null && allocation.holds(range.address(), range.sizeBytes());
     }
 }
