@@ -96,6 +96,28 @@ public record Call(Signature signature, long sendAddress, long recvAddress, Scal
         };
     }
 
+    /** Whether its buffers lie as in NCCL's in-place form of the call. */
+    public boolean isInPlace(Membership membership) {
+        long ownShareBytes = membership.rank() * signature.bytes();
+        long offsetBytes = sendAddress - recvAddress;
+        return switch (signature.collective()) {
+            case ALL_REDUCE, BROADCAST, REDUCE -> offsetBytes == 0;
+            case ALL_GATHER, GATHER -> offsetBytes == ownShareBytes;
+            case REDUCE_SCATTER, SCATTER -> offsetBytes == -ownShareBytes;
+            case ALL_TO_ALL -> offsetBytes == 0 && membership.ranks() == 1;
+            case SEND, RECV -> false;
+        };
+    }
+
+    /** Whether its buffers overlap in any other way, which NCCL forbids. */
+    public boolean overlapsWrongly(Membership membership) {
+        long sendBytes = sendBytes(membership);
+        long recvBytes = recvBytes(membership);
+        long offsetBytes = sendAddress - recvAddress;
+        boolean overlap = sendBytes > 0 && recvBytes > 0 && offsetBytes < recvBytes && -offsetBytes < sendBytes;
+        return overlap && !isInPlace(membership);
+    }
+
     /** Whether what this rank receives is data that only a phantom would have had. */
     public boolean receivesFromPhantom(Membership membership) {
         return switch (signature.collective()) {

@@ -38,6 +38,7 @@ final class DirectCall {
     private int workers;
     private boolean withdrawn;
     private volatile boolean done;
+    private volatile boolean declined;
 
     DirectCall(int size, Host host) {
         this.size = size;
@@ -47,6 +48,15 @@ final class DirectCall {
     /** @param place the rank in a collective; otherwise 0 for the sender and 1 for the receiver */
     synchronized void join(int place, Party party) {
         parties.put(place, party);
+    }
+
+    /** A party does this before the others can know that it has joined, so that all decide alike. */
+    void decline() {
+        declined = true;
+    }
+
+    boolean isDeclined() {
+        return declined;
     }
 
     /**

@@ -56,7 +56,11 @@ public final class DirectCalls {
         }
         var name = new Name(membership.id(), number, 0, 0);
         int rank = membership.rank();
-        return join(name, membership.ranks(), rank, call, membership.real().around(rank, -1), Lane.COLLECTIVE);
+        Loan loan = join(name, membership.ranks(), rank, call, membership.real().around(rank, -1), Lane.COLLECTIVE);
+        if (call.overlapsWrongly(membership)) {
+            loan.direct.decline();
+        }
+        return loan;
     }
 
     /** Whether a transfer is worth lending for. One that fits its lane may have to end before its receive begins. */
@@ -113,8 +117,7 @@ public final class DirectCalls {
 
         @Override
         public boolean advance(Wires wires) {
-            // A rank that withdraws has failed, which all will hear, or leaves, which the rank that watches it tells
-            // all.
+            // Watching one peer is enough. A rank that fails tells all, and so does the watcher of one that leaves.
             String loss = endpoint.peer(watchedPeer).lossForWriting();
             DirectCall.Step step = direct.step(scratch);
             switch (step) {
@@ -129,7 +132,15 @@ public final class DirectCalls {
             return step == DirectCall.Step.DONE;
         }
 
-        /** For a call that is done, or that all ranks have agreed to skip. */
+        /**
+         * After the agreement, whether the payload has to take the {@link Chain} after all, because a rank's buffers
+         * overlap wrongly. Some such calls get by there, where each rank goes through its buffers in order.
+         */
+        public boolean isDeclined() {
+            return direct.isDeclined();
+        }
+
+        /** For a call that is done or declined, or that all ranks have agreed to skip. */
         public void end() {
             joined.remove(name);
             board.calls.remove(name, direct);

@@ -24,17 +24,8 @@ public record IssuedCall(Call call, Membership membership, Stream stream, CallSi
         return call.signature().collective().ncclName();
     }
 
-    /** Whether its buffers lie as in NCCL's in-place form of the call. */
     boolean isInPlace() {
-        long ownShareBytes = membership.rank() * call.signature().bytes();
-        long offsetBytes = call.sendAddress() - call.recvAddress();
-        return switch (call.signature().collective()) {
-            case ALL_REDUCE, BROADCAST, REDUCE -> offsetBytes == 0;
-            case ALL_GATHER, GATHER -> offsetBytes == ownShareBytes;
-            case REDUCE_SCATTER, SCATTER -> offsetBytes == -ownShareBytes;
-            case ALL_TO_ALL -> offsetBytes == 0 && membership.ranks() == 1;
-            case SEND, RECV -> false;
-        };
+        return call.isInPlace(membership);
     }
 
     Finding.Call described() {

@@ -36,13 +36,11 @@ final class Overlaps {
 
     void checkCall(IssuedCall issued) {
         Call call = issued.call();
-        long sendBytes = call.sendBytes(issued.membership());
-        long recvBytes = call.recvBytes(issued.membership());
-        long offsetBytes = call.sendAddress() - call.recvAddress();
-        boolean overlap = sendBytes > 0 && recvBytes > 0 && offsetBytes < recvBytes && -offsetBytes < sendBytes;
-        if (!overlap || issued.isInPlace()) {
+        if (!call.overlapsWrongly(issued.membership())) {
             return;
         }
+        long sendBytes = call.sendBytes(issued.membership());
+        long recvBytes = call.recvBytes(issued.membership());
         String summary = "The sendbuff of " + issued.name() + " (" + Allocations.describe(call.sendAddress(), sendBytes)
                 + ") overlaps its recvbuff (" + Allocations.describe(call.recvAddress(), recvBytes) + "), but "
                 + inPlaceForm(call.signature().collective()) + ".";

@@ -271,13 +271,16 @@ public final class Launch implements Action, Stalls.Watched {
                 rank.checks.issueTimes(execution, namedCall));
         DirectCalls.Loan loan = dataOn && !carried ? rank.directCalls.lend(call, number) : null;
         return Task.of(call.signature(), Task.then(agreement, () -> {
-            if (!call.receivesFromPhantom(membership) && payloads.moves(agreement.isWithheld(), accesses) && !carried) {
-                return loan != null ? loan : Chain.of(call, membership);
-            }
+            boolean moves = !call.receivesFromPhantom(membership)
+                    && payloads.moves(agreement.isWithheld(), accesses)
+                    && !carried;
             if (loan != null) {
+                if (moves && !loan.isDeclined()) {
+                    return loan;
+                }
                 loan.end();
             }
-            return Task.NOTHING;
+            return moves ? Chain.of(call, membership) : Task.NOTHING;
         }));
     }
 

@@ -6,6 +6,7 @@ import static org.mocknccl.model.cost.Collective.ALL_REDUCE;
 import static org.mocknccl.model.cost.Collective.RECV;
 import static org.mocknccl.model.cost.Collective.SEND;
 
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -82,6 +83,33 @@ class DirectCallsTest {
                 assertThat(copies).as("%s", collective).hasPositiveValue();
             }
             assertThat(job.stderr()).isEmpty();
+        }
+    }
+
+    /** NCCL forbids this on every rank but 0, and the checker says so. But a rank has sent its first share by then. */
+    @Test
+    void aReduceScatterOntoTheStartOfItsInputTakesTheChainAndIsRight() {
+        int ranks = 4;
+        int count = LARGE / ranks;
+        try (var job = new Job(Job.Route.ONE_PROCESS, ranks)) {
+            AtomicInteger copies = slowDownCopies(job, 0);
+            var buffers = new ArrayList<Long>();
+            for (TestRank rank : job.ranks) {
+                long buffer = rank.allocate(4L * LARGE);
+                for (int share = 0; share < ranks; share++) {
+                    AddressSpace.fill(buffer + 4L * count * share, 4L * count, share + 1, Integer.BYTES);
+                }
+                rank.call(Collective.REDUCE_SCATTER, buffer, buffer, count, DataType.INT32, 0, 0);
+                buffers.add(buffer);
+            }
+            job.ranks.forEach(TestRank::synchronize);
+            for (int rank = 0; rank < ranks; rank++) {
+                assertThat(AddressSpace.ALL
+                                .asSlice(buffers.get(rank), 4L * count)
+                                .toArray(ValueLayout.JAVA_INT))
+                        .containsOnly(ranks * (rank + 1));
+            }
+            assertThat(copies).hasValue(0);
         }
     }
 
