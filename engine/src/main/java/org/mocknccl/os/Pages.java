@@ -25,7 +25,7 @@ public final class Pages {
         }
     }
 
-    private static boolean isResident(long page) {
+    public static boolean isResident(long page) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment flags = arena.allocate(1);
             Libc.mincore(page, 1, flags.address());

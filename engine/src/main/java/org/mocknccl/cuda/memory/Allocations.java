@@ -211,11 +211,18 @@ public final class Allocations {
         for (Access access : accesses) {
             if (access.widthBytes() >= Pages.HUGE_BYTES && access.strides().isEmpty()) {
                 Allocation allocation = holder(access.address());
-                if (allocation != null && allocation.isOwn() && allocation.kind() != Allocation.Kind.REGISTERED) {
+                if (allocation != null && takesPages(access, allocation)) {
                     allocation.hugePages().commit(access.address(), access.widthBytes(), wanted);
                 }
             }
         }
+    }
+
+    /** Reading private memory that was never written takes none, since the kernel lends its page of zeros. */
+    private static boolean takesPages(Access access, Allocation allocation) {
+        return allocation.isOwn()
+                && allocation.kind() != Allocation.Kind.REGISTERED
+                && (access.writes() || allocation.isShareable());
     }
 
     /** Memory that work may touch until it closes this. */

@@ -233,8 +233,9 @@ public final class Launch implements Action, Stalls.Watched {
             // Once more, call by call, so that the message names the one at fault.
             calls.forEach(call -> call.pin(pins, rank.membership()));
         }
-        // Otherwise it is not known yet which of the buffers will be touched.
-        if (!rank.dataLimit.applies() && !rank.membership().real().hasPhantoms()) {
+        // A data limit or a phantom may leave a buffer untouched, and so does a lone rank's call in place.
+        Membership membership = rank.membership();
+        if (!rank.dataLimit.applies() && !membership.real().hasPhantoms() && membership.ranks() > 1) {
             rank.allocations.commit(work.accesses(), () -> !rank.health().isStopped());
         }
     }
