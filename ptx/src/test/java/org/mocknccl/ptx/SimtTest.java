@@ -8,8 +8,11 @@ import static org.mocknccl.ptx.Failures.assertFails;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.mocknccl.ptx.compile.ThreadOrder;
 import org.mocknccl.ptx.contract.Dim3;
 import org.mocknccl.ptx.contract.Execution;
@@ -56,6 +59,23 @@ class SimtTest {
                       set: st.global.u32 [%flag], 7;
                     }""", 1, 256, out.address());
             assertThat(out.toArray(JAVA_INT)).containsOnly(7);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mov.u64 %v, %tid.x;", "mad.wide.u32 %v, 0, 0, %tid.x;"})
+    void anInstructionOf64BitsMayReadTheThreadIndex(String statement) {
+        String text = """
+                .entry k(.param .u64 out) {
+                  .reg .b32 %i; .reg .b64 %v, %a;
+                  ld.param.u64 %a, [out]; mad.lo.u32 %i, %tid.y, 20, %tid.x; mad.wide.u32 %a, %i, 8, %a;
+                """ + statement + "st.global.u64 [%a], %v; }";
+        try (var device = new TestDevice(ThreadOrder.TOGETHER);
+                PtxModule module = PtxModule.of(TestDevice.HEADER + text)) {
+            MemorySegment out = device.allocate(8 * 100);
+            device.run(device.instantiate(module), "k", Dim3.of(1), new Dim3(20, 5, 1), 0, out.address());
+            assertThat(out.toArray(JAVA_LONG))
+                    .isEqualTo(LongStream.range(0, 100).map(i -> i % 20).toArray());
         }
     }
 

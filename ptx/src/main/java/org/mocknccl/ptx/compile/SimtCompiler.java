@@ -70,7 +70,7 @@ final class SimtCompiler {
             List<Instruction> kernel, Image image, Partition parts, SavedRegisters saved, ThreadOrder order) {
         boolean possible = order != ThreadOrder.ALONE && image.stackBytes() == 0 && kernel.size() <= MOST_INSTRUCTIONS;
         for (Instruction instruction : kernel) {
-            possible = possible && Effect.of(instruction, image) != Effect.THREAD_STATE;
+            possible = possible && Effect.of(instruction, image) != Effect.THREAD_STATE && !mayWidenTid(instruction);
         }
         if (!possible) {
             return null;
@@ -173,6 +173,29 @@ final class SimtCompiler {
 
     private int basicBlockAt(int index) {
         return starts.get(0, index).cardinality();
+    }
+
+    /** An instruction of 64 bits may read {@code %tid}, but not the register of 32 bits that would stand for it. */
+    private static boolean mayWidenTid(Instruction instruction) {
+        List<Operand> operands = instruction.operands();
+        boolean wide = false;
+        for (String modifier : instruction.modifiers()) {
+            wide |= Type.named(modifier) instanceof Type type && type.isWide();
+        }
+        if (instruction.is("mad") && instruction.modifiers().contains(".wide")) {
+            return namesTid(List.of(operands.getLast()));
+        }
+        return wide && namesTid(operands);
+    }
+
+    private static boolean namesTid(List<Operand> operands) {
+        for (Operand operand : operands) {
+            if ((operand instanceof Operand.Name name && TIDS.contains(name.name()))
+                    || (operand instanceof Operand.Group group && namesTid(group.elements()))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static List<Instruction> withTidsInRegisters(List<Instruction> kernel) {
