@@ -43,7 +43,7 @@ public final class Allocation {
     final Origin origin;
     volatile int access = READ_WRITE;
 
-    /** Its addresses may be another's by now. */
+    /** Set once {@link Allocations} no longer lists it. Its addresses may then belong to another allocation. */
     volatile boolean forgotten;
 
     private final long id = LAST_ID.incrementAndGet();

@@ -6,7 +6,7 @@ import org.mocknccl.os.Pages;
 
 /**
  * Commits an allocation's memory in huge pages where work is about to touch all of one. That costs no more memory than
- * the work would, and saves 511 of 512 page faults, and as much again when it is freed. Any thread may use it.
+ * the work would, and saves 511 of 512 page faults. Freeing is quicker too. Any thread may use it.
  */
 final class HugePages {
     private final long firstPage;

@@ -13,7 +13,7 @@ public final class HostWaits {
     /** How long each query of a polling loop leaves its core to the simulator. */
     private static final long POLL_PAUSE_NS = 100_000;
 
-    /** Beside long work it pauses for a share of that work's time, up to this, since each query takes a core from it. */
+    /** Each query takes a core from running work. So it pauses for a quarter of the work's time so far, up to this. */
     private static final long LONGEST_POLL_PAUSE_NS = 2_000_000;
 
     private static final long LONG_WAIT_NS = 50_000_000;

@@ -35,7 +35,10 @@ public final class Stream {
     /** Beyond this it lets a stream that is moving catch up, since a long queue outlives the cache and the young heap. */
     private static final int LONG_QUEUE = 1024;
 
-    /** The same, but for {@link #QUICK_BATCH_MS} at most, if the stream got through its last batch within that time. */
+    /**
+     * If a stream got through its last batch within {@link #QUICK_BATCH_MS}, a submitter already pauses at this length, for
+     * no longer than that time.
+     */
     private static final int SHORT_QUEUE = 256;
 
     /**
@@ -46,7 +49,7 @@ public final class Stream {
 
     private static final long QUICK_BATCH_MS = 1;
 
-    /** The longest such pause. A stream that takes nothing meanwhile may be waiting for the submitting thread. */
+    /** The longest pause at {@link #LONG_QUEUE}. A stream that takes nothing meanwhile may be waiting for the submitting thread. */
     private static final long STALL_MS = 20;
 
     /** A shorter sleep would overshoot by more than it lasts. */

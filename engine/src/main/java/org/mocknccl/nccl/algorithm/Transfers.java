@@ -176,7 +176,10 @@ public final class Transfers {
         return wires -> Envelopes.send(wires, call, payload, peer, Lane.P2P);
     }
 
-    /** NCCL forbids that, but an exchange in place gets by where its sends run ahead into a lane. */
+    /**
+     * Whether a receive of this launch overwrites the send's buffer. NCCL forbids that, but an exchange in place gets by
+     * if its sends run ahead into a lane.
+     */
     private boolean isOverwritten(Transfer send) {
         for (Call call : calls) {
             long recvBytes = call.recvBytes(membership);

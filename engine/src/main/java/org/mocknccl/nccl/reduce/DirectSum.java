@@ -112,7 +112,7 @@ final class DirectSum {
         }
     }
 
-    /** With four inputs, C2 would leave the check of one's session in the loop, and not vectorise it. */
+    /** Two inputs at a time: with four, C2 would keep one buffer's liveness check in the loop, and not vectorise it. */
     private void addToSums(FloatBuffer a, FloatBuffer b, int word) {
         int first = bounded(word);
         for (int i = 0; i < BLOCK_WORDS; i++) {

@@ -18,7 +18,7 @@ public final class ActiveThreads {
 
     int count;
 
-    /** Those that were expected to be coalesced, summed over the threads. */
+    /** Accesses that were expected to be coalesced and were not, summed over the threads. */
     int uncoalescedAccesses;
 
     /** The basic blocks at which threads wait. */

@@ -33,7 +33,7 @@ public record Division(boolean remainder, Location results, Location dividends, 
         columns.written(results);
     }
 
-    /** Of the divisors from the first, and of the dividends' top bits from 0. */
+    /** Gives 0 only if all threads have this divisor, and no dividend has its top bit set. */
     private static int bitsThatDiffer(int[] a, int[] b, int divisor, int first, int end) {
         int bits = 0;
         for (int i = first; i < end; i++) {

@@ -7,7 +7,7 @@ public final class Tally {
     /** How often each of the program's counters was passed. */
     final long[] counts;
 
-    /** Of its coalesced stores. */
+    /** Where its coalesced stores have gone. */
     final StoredRange stored = new StoredRange();
 
     long longestThreadCycles;
