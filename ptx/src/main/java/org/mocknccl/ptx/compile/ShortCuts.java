@@ -80,7 +80,8 @@ final class ShortCuts {
         List<Type> types = typesOf(instruction);
         boolean plain = !types.isEmpty();
         for (String modifier : instruction.modifiers()) {
-            plain &= Type.named(modifier) instanceof Type type
+            Type type = Type.named(modifier);
+            plain &= type != null
                     ? !type.isFloat() && type.bits() >= Integer.SIZE
                     : PLAIN_MODIFIERS.contains(modifier) || ORDERS.containsKey(modifier);
         }
@@ -170,7 +171,8 @@ final class ShortCuts {
     private static List<Type> typesOf(Instruction instruction) {
         List<Type> types = new ArrayList<>(2);
         for (String modifier : instruction.modifiers()) {
-            if (Type.named(modifier) instanceof Type type) {
+            Type type = Type.named(modifier);
+            if (type != null) {
                 types.add(type);
             }
         }

@@ -180,7 +180,8 @@ final class SimtCompiler {
         List<Operand> operands = instruction.operands();
         boolean wide = false;
         for (String modifier : instruction.modifiers()) {
-            wide |= Type.named(modifier) instanceof Type type && type.isWide();
+            Type type = Type.named(modifier);
+            wide |= type != null && type.isWide();
         }
         if (instruction.is("mad") && instruction.modifiers().contains(".wide")) {
             return namesTid(List.of(operands.getLast()));

@@ -64,7 +64,7 @@ public record Division(boolean remainder, Location results, Location dividends, 
 
     private static void remainder(int[] out, int[] a, int[] b, int first, int end) {
         for (int i = first; i < end; i++) {
-            out[i] = a[i] - (int) ((double) a[i] / b[i]) * b[i];
+            out[i] = a[i] - ((int) ((double) a[i] / b[i])) * b[i];
         }
     }
 }
