@@ -36,7 +36,7 @@ public final class Kernel {
     /** Where a parameter lies in {@link LaunchConfig#parameters}. */
     public record Parameter(int offsetBytes, int sizeBytes, int alignmentBytes) {}
 
-    /** What linking finds out. It is kept, and the parsed functions are not. */
+    /** What linking finds out. It is kept. The parsed functions are not, unless threads run them together. */
     private record Needs(int sharedBytes, int localBytes, List<Variable> variables) {}
 
     private final PtxModule module;
