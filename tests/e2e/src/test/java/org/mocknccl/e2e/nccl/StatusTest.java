@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.mocknccl.e2e.harness.Command;
@@ -19,12 +20,12 @@ class StatusTest {
         return Command.of(Dist.MOCKNCCL, "status", "--timeout-s", 30).args(words);
     }
 
-    /** The first output that has the text. */
-    private static String await(Command status, String text) {
+    /** The first output that has all the texts. */
+    private static String await(Command status, String... texts) {
         String output;
         do {
             output = status.run().stdout();
-        } while (!output.contains(text));
+        } while (!Stream.of(texts).allMatch(output::contains));
         return output;
     }
 
@@ -35,7 +36,7 @@ class StatusTest {
                 .args("--token", "secret", "--status-port", port, "--", "mock-coll-perf", "-g", 8, "-b", 8, "-e", 8);
         try (Running job = hanging.start()) {
             job.awaitStderr("injecting");
-            String text = await(status("--pid", job.process().pid()), "the other 15 ranks");
+            String text = await(status("--pid", job.process().pid()), "the other 15 ranks", "waiting");
             assertThat(text)
                     .containsSubsequence("16 ranks: rank 1 is behind", "rank 1 (", "held by", "15 ranks", "waiting")
                     .containsPattern("fault: .*hang.* on rank 1\n");
@@ -60,7 +61,7 @@ class StatusTest {
     void aJobWithNoSocketIsFoundToo() {
         try (Running job =
                 Command.of(Programs.compile("nccl/one_rank_missing.c")).start()) {
-            assertThat(await(status("--pid", job.process().pid()), "the other 2 ranks"))
+            assertThat(await(status("--pid", job.process().pid()), "the other 2 ranks", "waiting"))
                     .containsSubsequence("3 ranks: rank 2 is behind", "current: none", "idle");
         }
     }
