@@ -66,7 +66,7 @@ final class HashKernel implements Benchmark {
             long theirsNanos = Long.MAX_VALUE;
             for (int i = 0; i < REPEATS; i++) {
                 // With the same parameters, a launch could copy what the one before wrote.
-                long count = ELEMENTS - i;
+                long count = (long) ELEMENTS - i;
                 MemorySegment parameters = MemorySegment.ofArray(new long[] {ours.address(), count});
                 LaunchConfig launch = new LaunchConfig(Dim3.of(blocks), Dim3.of(BLOCK_THREADS), 0, parameters);
                 long start = CPU.getCurrentThreadCpuTime();
