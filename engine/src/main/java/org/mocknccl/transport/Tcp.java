@@ -60,6 +60,7 @@ final class Tcp implements AutoCloseable {
     private final SequencedSet<Channel> strangers = new LinkedHashSet<>();
 
     Tcp(Switchboard switchboard, Host host) {
+        openEveryJar();
         this.switchboard = switchboard;
         this.host = host;
         // Keepalive runs on idle connections only. With data unacknowledged, the kernel would retry for a quarter of an
@@ -151,6 +152,14 @@ final class Tcp implements AutoCloseable {
             begun.completeExceptionally(failure);
             var _ = channel.close();
         }
+    }
+
+    /**
+     * The JVM opens a jar when it first needs a class that the AOT cache lacks. That is often to report a failure, and the
+     * sockets may have taken the last descriptor by then. A search that finds nothing opens them all.
+     */
+    private static void openEveryJar() {
+        var _ = Tcp.class.getResource("absent");
     }
 
     private static boolean isOutOfDescriptors(Throwable error) {

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.mocknccl.e2e.harness.Command;
 import org.mocknccl.e2e.harness.Dist;
 import org.mocknccl.e2e.harness.Require;
+import org.mocknccl.e2e.harness.Running;
 
 /** Keeps the start of a plain job quick without timing it: the JVM's log shows work that an AOT cache did not spare. */
 class StartUpTest {
@@ -46,6 +47,25 @@ class StartUpTest {
     @Test
     void ranksRunFromTheirCache() throws IOException {
         assertQuick(logOf("jvm.options"));
+    }
+
+    @Test
+    void aRankNeedsNoDescriptorLaterForAClassThatItsCacheLacks() throws IOException {
+        Command job = Command.of(tree.resolve("bin/mocknccl"), "run", "-n", 2, "--faults", "rank-hangs", "--")
+                .args(tree.resolve("bin/mock-coll-perf"), "-b", 8, "-e", 8);
+        try (Running running = job.start()) {
+            running.awaitStderr("injecting");
+            List<Long> ranks = running.process()
+                    .descendants()
+                    .filter(process -> process.info().command().orElse("").endsWith("/mock-coll-perf"))
+                    .map(ProcessHandle::pid)
+                    .toList();
+            assertThat(ranks).hasSize(2);
+            for (long pid : ranks) {
+                assertThat(Command.of("ls", "-l", "/proc/" + pid + "/fd").run().stdout())
+                        .contains("netty-common.jar", "netty-transport.jar", "mocknccl-ptx.jar");
+            }
+        }
     }
 
     @Test
